@@ -1,0 +1,3 @@
+from textgraph.cli.main import main
+
+main()

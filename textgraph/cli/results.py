@@ -1,0 +1,109 @@
+"""Results on standard output: a table on a terminal, CSV in a pipe, JSON Lines on request."""
+
+import csv
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import MISSING, fields
+from itertools import chain
+from typing import Any
+
+lazy from rich.cells import cell_len
+
+lazy from textgraph.selection.predictor import Evaluation, Prediction, Predictor
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_FORMULA = re.compile(r"(?![-+]\d*\.?\d*\Z)\s*[-+=@]")
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def as_json(result: Any) -> str:
+    return json.dumps(result, default=_record, ensure_ascii=False)
+
+
+def show(results: Iterable[Any], json_lines: bool, columns: Sequence[str] = ()) -> None:
+    """Print dataclasses of one kind. `columns` is the header if there are none."""
+    if json_lines:
+        for result in results:
+            print(as_json(result))
+        return
+    records = map(_record, results)
+    first = next(records, None)
+    rows = (list(record.values()) for record in chain([first] if first else [], records))
+    _show_rows(list(first or columns), rows)
+
+
+def show_predictions(predictions: list[Prediction], json_lines: bool) -> None:
+    show(predictions, json_lines, ("id", "label", "confidence"))
+
+
+def show_evaluation(evaluation: Evaluation, json_lines: bool) -> None:
+    if json_lines:
+        show([evaluation], json_lines)
+        return
+    overall = _record(evaluation)
+    by_class = [[name, *_record(figures).values()] for name, figures in overall.pop("classes").items()]
+    columns = ["precision", "recall", "f1", "support"]
+    if sys.stdout.isatty():
+        _show_rows(["class", *columns], by_class)
+        print()
+        _show_rows(list(overall), [list(overall.values())])
+    else:
+        # One table: the first row is the whole, and the others are the classes.
+        whole = [None, *overall.values(), *[None] * len(columns)]
+        parts = ([name, *[None] * len(overall), *figures] for name, *figures in by_class)
+        _show_rows(["class", *overall, *columns], [whole, *parts])
+
+
+def describe(predictor: Predictor) -> str:
+    summary = f"{len(predictor.classes):,} classes; {predictor.features} + {predictor.algorithm}"
+    if predictor.validated is None:
+        return summary
+    measure = "Micro-F1" if predictor.classifier.multi_label_ else "accuracy"
+    return f"{summary}; cross-validated {measure} {predictor.validated:.1%}"
+
+
+def _record(result: Any) -> dict[str, Any]:
+    """A dataclass's fields, without the optional ones that are not set."""
+    values = ((field, getattr(result, field.name)) for field in fields(result))
+    return {field.name: value for field, value in values if value is not None or field.default is MISSING}
+
+
+def _show_rows(header: list[str], rows: Iterable[list[Any]]) -> None:
+    if not sys.stdout.isatty():
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(header)
+        writer.writerows(map(_spreadsheet_cell, row) for row in rows)
+        return
+    table = [header, *([printable(_terminal_cell(value)) for value in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        print(
+            "  ".join(
+                cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)
+            ).rstrip()
+        )
+
+
+def _spreadsheet_cell(value: object) -> object:
+    if isinstance(value, list | dict):
+        return as_json(value)
+    return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else value
+
+
+def _terminal_cell(value: object) -> str:
+    match value:
+        case None:
+            return "-"
+        case float():
+            return f"{value:.4f}"
+        case list():
+            return ", ".join(value)
+        case dict():
+            return ", ".join(f"{name} {score:.3f}" for name, score in value.items())
+    return str(value)

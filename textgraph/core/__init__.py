@@ -1,0 +1,1 @@
+"""Shared data types, the estimator protocol, errors, kernels and threads, progress, the model file."""

@@ -1,0 +1,92 @@
+"""Array types, and the checks that turn what callers pass into them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+lazy from scipy import sparse
+
+from textgraph.core.errors import InputError, require
+
+type Array = NDArray[Any]
+type Floats = NDArray[np.floating[Any]]
+type Integers = NDArray[np.integer[Any]]
+type Flags = NDArray[np.bool_]
+type Sparse = sparse.csr_array[Any, tuple[int, int]]
+type Matrix = Floats | Sparse
+type MatrixLike = ArrayLike | sparse.sparray[Any, Any] | sparse.spmatrix[Any]
+
+
+def as_matrix(values: Any) -> Matrix:
+    """A finite 2-D float32 or float64 matrix, dense or CSR, that shares memory with `values` if it can."""
+    matrix = sparse.csr_array(values) if hasattr(values, "tocsr") else np.asarray(values)
+    require(matrix.dtype.kind != "c", "Complex data not supported")
+    require(matrix.ndim == 2, f"expected a 2-D matrix, got {matrix.ndim}-D. Reshape your data")
+    if matrix.dtype not in (np.float32, np.float64):
+        matrix = matrix.astype(np.float64)
+    if not isinstance(matrix, np.ndarray):
+        # Kernels trust these indices.
+        matrix.check_format()
+    require(np.isfinite(entries(matrix)).all(), "the matrix holds NaN or inf; fill or drop those values")
+    return matrix
+
+
+def as_training_matrix(values: MatrixLike) -> Matrix:
+    matrix = as_matrix(values)
+    for count, name in zip(matrix.shape, ("sample", "feature"), strict=True):
+        if count == 0:
+            raise InputError(f"found 0 {name}(s) (shape={matrix.shape}) while a minimum of 1 is required.")
+    return matrix
+
+
+def entries(matrix: Matrix) -> Floats:
+    """The stored values."""
+    return matrix if isinstance(matrix, np.ndarray) else matrix.data
+
+
+def dense(matrix: Any) -> Floats:
+    return matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
+
+
+def squared(matrix: Matrix) -> Matrix:
+    if isinstance(matrix, np.ndarray):
+        return np.square(matrix)
+    return sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_norms(matrix: Matrix) -> Floats:
+    return np.sqrt(squared(matrix) @ np.ones(matrix.shape[1], matrix.dtype))
+
+
+def has_evidence(matrix: Matrix) -> Flags:
+    """Which rows are not all zeros."""
+    return matrix.any(axis=1) if isinstance(matrix, np.ndarray) else np.diff(matrix.indptr) > 0
+
+
+def scale_to_unit_rows(matrix: Matrix) -> None:
+    """Give each row length 1, in place. Rows of zeros stay so."""
+    norms = row_norms(matrix)
+    norms[norms == 0] = 1
+    if isinstance(matrix, np.ndarray):
+        matrix /= norms[:, None]
+    else:
+        matrix.data /= np.repeat(norms, np.diff(matrix.indptr))
+
+
+def offsets_of(lengths: ArrayLike) -> NDArray[np.int64]:
+    """Where each piece starts, and the last ends, when pieces of these lengths are laid end to end."""
+    return np.cumulative_sum(np.asarray(lengths, np.int64), include_initial=True)
+
+
+def sigmoid(scores: Floats) -> Floats:
+    return np.exp(-np.logaddexp(0, -scores))
+
+
+def log_softmax(scores: Floats) -> Floats:
+    shifted: Floats = scores - scores.max(axis=1, keepdims=True)
+    shifted -= np.log(np.exp(shifted).sum(axis=1, keepdims=True))
+    return shifted
+
+
+def probabilities(logits: Floats, multi_label: bool) -> Floats:
+    return sigmoid(logits) if multi_label else np.exp(log_softmax(logits))

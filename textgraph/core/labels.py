@@ -1,0 +1,57 @@
+"""Named labels, one or several a sample."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from textgraph.core.arrays import Array, Flags
+from textgraph.core.progress import notice
+
+type Labelling = str | int | Iterable[str | int] | None
+
+
+@dataclass(frozen=True)
+class Labels:
+    """`members[i, k]` says whether sample `i` has the label `names[k]`."""
+
+    names: list[str]
+    members: Flags
+
+    @classmethod
+    def of(cls, labellings: Iterable[Labelling], known: Sequence[str] = ()) -> Labels:
+        """The `known` names come first. Spellings that differ only in letter case are one label."""
+        samples = [names_in(labelling) for labelling in labellings]
+        columns = {_identity(name): column for column, name in enumerate(known)}
+        spellings = {_identity(name): name for name in known}
+        counts = Counter(name for sample in samples for name in sample)
+        for name in sorted(counts, key=lambda name: (-counts[name], name)):
+            if (usual := spellings.setdefault(_identity(name), name)) != name:
+                notice(f'the label "{name}" is read as "{usual}"')
+        new = sorted(name for identity, name in spellings.items() if identity not in columns)
+        columns |= {_identity(name): column for column, name in enumerate(new, len(known))}
+        members = np.zeros((len(samples), len(columns)), np.bool_)
+        rows = [row for row, sample in enumerate(samples) for _ in sample]
+        members[rows, [columns[_identity(name)] for sample in samples for name in sample]] = True
+        return cls([*known, *new], members)
+
+    @property
+    def multi_label(self) -> bool:
+        return bool((self.members.sum(axis=1) > 1).any())
+
+    @property
+    def y(self) -> Array:
+        """As a classifier takes them: column numbers, or with several labels the matrix itself."""
+        return self.members if self.multi_label else self.members.argmax(axis=1)
+
+
+def names_in(labelling: Labelling) -> list[str]:
+
+    items = labelling if isinstance(labelling, Iterable) and not isinstance(labelling, str) else [labelling]
+    return [name for item in items if item is not None and (name := str(item).strip())]
+
+
+def _identity(name: str) -> str:
+    # A lone "a" and "A" are more likely two codes than a slip.
+    return name.casefold() if len(name) > 1 else name

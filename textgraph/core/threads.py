@@ -1,0 +1,56 @@
+"""Work spread over threads. Tasks are short and release the GIL, so Ctrl-C is prompt."""
+
+import functools
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import pairwise
+lazy from concurrent.futures import Future, ThreadPoolExecutor
+
+from textgraph.core.errors import require_positive
+
+
+def thread_count(threads: int | None) -> int:
+    """`threads`, else $TEXTGRAPH_THREADS, else every core that this process may use."""
+    if threads is None:
+        setting = os.environ.get("TEXTGRAPH_THREADS", "")
+        threads = int(setting) if setting.isdecimal() else os.process_cpu_count() or 1
+    require_positive(threads=threads)
+    return threads
+
+
+@functools.cache
+def _pool(threads: int, process: int) -> ThreadPoolExecutor:
+    # The process id is part of the key because a forked child inherits a pool but not its threads.
+    return ThreadPoolExecutor(threads, thread_name_prefix="textgraph")
+
+
+def stream[T, R](task: Callable[[T], R], items: Iterable[T], threads: int | None) -> Iterator[R]:
+    """Yield `task(item)` in order, reading only a few items ahead. A task must not itself use threads."""
+    count = thread_count(threads)
+    if count == 1:
+        yield from map(task, items)
+        return
+    pool = _pool(count, os.getpid())
+    pending = deque[Future[R]]()
+    try:
+        for item in items:
+            pending.append(pool.submit(task, item))
+            if len(pending) > 2 * count:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+
+
+def gather[T, R](task: Callable[[T], R], items: Iterable[T], threads: int | None) -> list[R]:
+    """`task(item)` for every item."""
+    items = list(items)
+    return list(stream(task, items, threads if len(items) > 1 else 1))
+
+
+def shares(total: int, parts: int) -> list[tuple[int, int]]:
+    """Cut `range(total)` into nearly equal (start, stop) pairs."""
+    return list(pairwise(total * part // parts for part in range(parts + 1)))

@@ -1,0 +1,119 @@
+"""Runs the word2vec kernel over any source of sentences, on threads, with repeatable results.
+
+Each thread learns from its own stretch of the sentences on its own copy of the vectors. After every
+stretch the copies are merged, so no result depends on which thread was quicker.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from textgraph.core.arrays import Flags, Floats, Integers
+from textgraph.core.errors import DivergenceError
+from textgraph.core.kernels.lanes import LANES, aligned_rows
+from textgraph.core.kernels.random import seed_state
+from textgraph.core.progress import stage
+from textgraph.core.threads import gather, shares, thread_count
+from textgraph.embeddings import kernel
+from textgraph.embeddings.embedding import Embedding, Sentences
+from textgraph.embeddings.merging import merge
+from textgraph.embeddings.sampling import alias_tables
+
+_NOISE_POWER = 0.75
+_FINAL_RATE_SHARE = 0.004
+# Trained vectors have entries near 1.
+_LARGEST_ENTRY = 1e3
+# A merge costs about as much for each row as training does for each token.
+_TOKENS_A_ROW = 8
+_FEWEST_TOKENS_A_STRETCH = 2_000
+_FEWEST_MERGES = 200
+# About a tenth of a second of work, in multiplications.
+_MOST_WORK_A_STRETCH = 2e9
+_MOST_BYTES_OF_COPIES = 2 << 30
+
+
+def train_vectors(sentences: Sentences, settings: Embedding, cbow: bool, rate: float) -> Floats:
+    """Return a vector for each token number."""
+    rows, dimensions = len(sentences.counts), settings.dimensions
+    # The input vectors, then the output vectors, each with a spare row.
+    shared = aligned_rows(2 * (rows + 1), dimensions)
+    width = shared.shape[1]
+    np.random.default_rng(settings.seed).random(dtype=np.float32, out=shared[:rows])
+    shared[:rows, :dimensions] -= 0.5
+    shared[:rows, :dimensions] *= 2 / dimensions
+    shared[:rows, dimensions:] = 0
+
+    slots = -(-(settings.negatives + 1) // kernel.GROUP) * kernel.GROUP
+    affordable = _MOST_WORK_A_STRETCH // (width * slots * (settings.window + 1) * 3)
+    stretch = int(min(max(_TOKENS_A_ROW * rows, _FEWEST_TOKENS_A_STRETCH), max(affordable, 100)))
+    threads = min(
+        thread_count(settings.threads),
+        max(1, sentences.length // (_FEWEST_MERGES * _FEWEST_TOKENS_A_STRETCH)),
+        max(2, _MOST_BYTES_OF_COPIES // shared.nbytes),
+    )
+    stretch = max(1, min(stretch, sentences.length // (_FEWEST_MERGES * threads)), min(stretch, 200))
+    copies = shared[None]
+    if threads > 1:
+        copies = aligned_rows(threads * len(shared), width).reshape(threads, -1, width)
+        copies[:] = shared
+    touched = np.zeros((threads, len(shared)), np.bool_)
+    learn = _learner(sentences, settings, cbow, rate, slots)
+    learners = [_Thread(copies[thread], touched[thread], settings.window) for thread in range(threads)]
+
+    def merge_rows(bounds: tuple[int, int]) -> None:
+        merge(shared, copies, touched, bounds[0], bounds[1], aligned_rows(2, width))
+
+    with stage("Learning vectors", sentences.length) as advance:
+        for start in range(0, sentences.length, stretch * threads):
+            ends = range(start, min(start + stretch * threads, sentences.length), stretch)
+            jobs = [
+                (own, at, min(at + stretch, sentences.length))
+                for own, at in zip(learners, ends, strict=False)
+            ]
+            gather(lambda job: learn(*job), jobs, threads)
+            if threads > 1:
+                gather(merge_rows, shares(len(shared), threads), threads)
+            _require_bounded(shared[:: max(1, rows // 32)], rate)
+            advance(jobs[-1][2] - start)
+    _require_bounded(shared, rate)
+    return shared[:rows, :dimensions].copy()
+
+
+@dataclass
+class _Thread:
+    vectors: Floats
+    touched: Flags
+    window: int
+
+
+def _learner(
+    sentences: Sentences, settings: Embedding, cbow: bool, rate: float, slots: int
+) -> Callable[[_Thread, int, int], None]:
+    counts, window = sentences.counts, settings.window
+    noise = alias_tables(counts**_NOISE_POWER, np.array([0, len(counts)]))
+    rarity = (settings.subsampling or np.inf) * counts.sum() / counts
+    chances = (np.sqrt(rarity) + rarity).astype(np.float32)
+
+    def learn(thread: _Thread, start: int, stop: int) -> None:
+        tokens = sentences.read(start, stop)
+        kept: Integers = np.empty(len(tokens), np.int32)
+        kept = kept[: kernel.subsample(tokens, chances, seed_state(settings.seed, start, 0), kept)]
+        targets = np.empty((len(kept), slots), np.int32)
+        kernel.draw_targets(kept, noise, settings.negatives, seed_state(settings.seed, start, 1), targets)
+        inputs, outputs = np.vsplit(thread.vectors, 2)
+        kernel.train(
+            *(kept, targets, inputs, outputs, thread.touched.reshape(2, -1), cbow, window),
+            rate * max(1 - start / sentences.length, _FINAL_RATE_SHARE),
+            seed_state(settings.seed, start, 2),
+            np.empty(kernel.GROUP + 2 * window + 2, np.int64),
+            aligned_rows(2 * window, LANES),
+            aligned_rows(3, inputs.shape[1]),
+        )
+
+    return learn
+
+
+def _require_bounded(vectors: Floats, rate: float) -> None:
+    if not max(vectors.max(), -vectors.min()) < _LARGEST_ENTRY:
+        raise DivergenceError(f"training diverged; use a learning rate below {rate:g}")

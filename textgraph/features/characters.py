@@ -1,0 +1,63 @@
+"""What the tokeniser makes of each character."""
+
+import sys
+import unicodedata
+
+import numpy as np
+from numpy.typing import NDArray
+
+type Characters = NDArray[np.uint32]
+
+_UNSEEN, GAP, LETTER, MARK, UNSPACED, SYMBOL, INVISIBLE = range(7)
+
+# Scripts written without spaces between words, by the start of their characters' Unicode names.
+_UNSPACED_NAMES = (
+    *("CJK ", "IDEOGRAPHIC ", "HIRAGANA ", "KATAKANA", "BOPOMOFO ", "YI "),
+    *("THAI ", "LAO ", "KHMER ", "MYANMAR ", "TAI ", "NEW TAI ", "JAVANESE ", "BALINESE "),
+)
+_ZERO_WIDTH_SPACE, _REPLACEMENT = "\u200b", "\ufffd"
+
+
+def normalise(text: str) -> str:
+    """Fold letter case and compatibility forms, so that texts that read the same are the same."""
+    if text.isascii():
+        return text.lower()
+    # Folding can undo composition, and it leaves a second dot on the Turkish capital İ.
+    folded = unicodedata.normalize("NFKC", text).casefold().replace("i\u0307", "i")
+    return unicodedata.normalize("NFKC", folded)
+
+
+def to_characters(text: str) -> Characters:
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def to_text(characters: Characters) -> str:
+    return str(characters.data, "utf-32-le")
+
+
+def _kind(character: str) -> int:
+    category, name = unicodedata.category(character), unicodedata.name(character, "")
+    if character in (_ZERO_WIDTH_SPACE, _REPLACEMENT):
+        return GAP
+    if category == "Cf" or name.startswith("VARIATION SELECTOR"):
+        return INVISIBLE
+    if category.startswith("M"):
+        return MARK
+    if category.startswith("L") and name.startswith(_UNSPACED_NAMES):
+        return UNSPACED
+    if category.startswith(("L", "N")) or character == "_":
+        return LETTER
+    return SYMBOL if category == "So" else GAP
+
+
+# Filled in as characters are met: classifying all of Unicode would take most of a second.
+_kinds = np.zeros(sys.maxunicode + 1, np.uint8)
+_kinds[:128] = [_kind(chr(code)) for code in range(128)]
+
+
+def kinds_for(characters: Characters) -> NDArray[np.uint8]:
+    """A table from code point to kind that covers these characters."""
+    beyond_ascii = characters[characters > 127]
+    for code in set(beyond_ascii[_kinds[beyond_ascii] == _UNSEEN].tolist()):
+        _kinds[code] = _kind(chr(code))
+    return _kinds

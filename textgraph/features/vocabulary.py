@@ -1,0 +1,62 @@
+"""The terms that a model knows, numbered in order of first appearance."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from textgraph.core.arrays import Integers
+from textgraph.core.interning import Interner, Keys
+from textgraph.core.model_file import Stored
+from textgraph.features.tokens import Terms
+
+
+@dataclass(frozen=True, eq=False)
+class Vocabulary(Stored):
+    """`keys` are the terms' hashes; `spellings` is their text in UTF-8, each ended by a newline."""
+
+    keys: Keys
+    spellings: NDArray[np.uint8]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def terms(self) -> list[str]:
+        return self.spellings.tobytes().decode().splitlines()
+
+    def take(self, numbers: Integers) -> Vocabulary:
+        """Only these terms, in this order."""
+        lines = self.spellings.tobytes().splitlines(keepends=True)
+        spellings = b"".join([lines[number] for number in numbers.tolist()])
+        return Vocabulary(self.keys[numbers], np.frombuffer(spellings, np.uint8))
+
+    def find(self, keys: Keys) -> Integers:
+        """Each key's number, or -1 for an unknown term."""
+        order, ordered = self._sorted
+        places = np.searchsorted(ordered, keys).clip(max=len(self) - 1)
+        return np.where(ordered[places] == keys, order[places], np.int32(-1))
+
+    @cached_property
+    def _sorted(self) -> tuple[Integers, Keys]:
+        order = np.argsort(self.keys).astype(np.int32)
+        return order, self.keys[order]
+
+
+class VocabularyBuilder:
+    def __init__(self) -> None:
+        self._interner = Interner()
+        self._spellings: list[str] = []
+
+    def __len__(self) -> int:
+        return self._interner.size
+
+    def add(self, terms: Terms, which: Integers) -> Integers:
+        """The numbers of these terms of the batch."""
+        numbers, new = self._interner.add(terms.keys[which])
+        self._spellings.append(terms.spell(which[new]))
+        return numbers
+
+    def build(self) -> Vocabulary:
+        spellings = np.frombuffer("".join(self._spellings).encode(), np.uint8)
+        return Vocabulary(self._interner.keys.copy(), spellings)

@@ -1,0 +1,1 @@
+"""What `auto` does: choosing a classifier by cross-validation."""

@@ -1,0 +1,111 @@
+"""Linear models on dense or narrow data, by Newton's method with conjugate gradients.
+
+The Hessian is never formed (Lin, Weng and Keerthi 2008). Separate problems, such as each class against the
+rest, are solved side by side, each with its own step sizes. The bias is the last row of the weights.
+"""
+
+import numpy as np
+
+from textgraph.core.arrays import Flags, Floats, Matrix, dense, squared
+from textgraph.core.progress import stage
+from textgraph.supervised.losses import Derivatives, Loss
+from textgraph.supervised.solution import Solution, require_finite
+
+# Up to this many features, decomposing XᵀX once costs less than the iterations that it saves.
+NARROW = 500
+
+_RESIDUAL_SHARE = 0.01
+_MOST_CONJUGATE_STEPS = 250
+_SUFFICIENT_DECREASE = 0.01
+_MOST_HALVINGS = 40
+
+
+def solve_newton(matrix: Matrix, loss: Loss, tol: float, max_iter: int) -> Solution:
+    """Stop when a step promises to lower no objective by more than `tol` of its value."""
+    with stage("Fitting") as advance, np.errstate(over="ignore", invalid="ignore"):
+        newton = _Newton(matrix, loss)
+        iterations, converged = 0, False
+        while iterations < max_iter and not converged:
+            iterations, converged = iterations + 1, not newton.improve(tol).any()
+            advance(1)
+    supports = loss.derivatives(newton.scores).slope.any(axis=1)
+    return Solution(newton.weights[:-1], newton.weights[-1], supports, iterations, converged)
+
+
+class _Newton:
+    def __init__(self, matrix: Matrix, loss: Loss) -> None:
+        self.matrix, self.loss = matrix.astype(np.float64, copy=False), loss
+        self.weights = np.zeros((matrix.shape[1] + 1, loss.members.shape[1]))
+        self.scores = np.zeros(loss.members.shape)
+        self.ridge = np.append(np.ones(matrix.shape[1]), loss.penalises_bias)[:, None]
+        self.objective = self._objective(self.weights, self.scores)
+        self.spread = np.append(squared(self.matrix).sum(axis=0), matrix.shape[0])
+        require_finite(self.spread)
+        self.axes = None
+        if matrix.shape[1] <= NARROW:
+            sums = np.append(self.matrix.sum(axis=0), matrix.shape[0])
+            gram = np.block([[dense(self.matrix.T @ self.matrix), sums[:-1, None]], [sums]])
+            self.spread, self.axes = np.linalg.eigh(gram)
+
+    def improve(self, tol: float) -> Flags:
+        """Take one step, and say which problems are still unsettled."""
+        derivatives = self.loss.derivatives(self.scores)
+        gradient = self.ridge * self.weights + self._pull(derivatives.slope)
+        step = self._conjugate_gradients(gradient, derivatives, tol * self.objective)
+        promise = -self._dot(gradient, step)
+        unsettled = promise > 2 * tol * (self.objective + tol)
+        return unsettled & self._line_search(step, promise)
+
+    def _push(self, weights: Floats) -> Floats:
+        return self.matrix @ weights[:-1] + weights[-1]  # type: ignore[no-any-return]
+
+    def _pull(self, by_score: Floats) -> Floats:
+        return np.vstack([self.matrix.T @ by_score, by_score.sum(axis=0)])
+
+    def _dot(self, first: Floats, second: Floats) -> Floats:
+        return self.loss.pool(np.einsum("ik,ik->k", first, second))
+
+    def _objective(self, weights: Floats, scores: Floats) -> Floats:
+        return self._dot(self.ridge * weights, weights) / 2 + self.loss.value(scores)
+
+    def _conjugate_gradients(self, gradient: Floats, derivatives: Derivatives, negligible: Floats) -> Floats:
+        # The preconditioner is the Hessian that a column would have if all its samples curved alike.
+        scale = 1 + np.outer(np.abs(self.spread), derivatives.curvature.mean(axis=0))
+
+        def precondition(residual: Floats) -> Floats:
+            return residual / scale if self.axes is None else self.axes @ (self.axes.T @ residual / scale)
+
+        step, residual = np.zeros_like(gradient), -gradient
+        direction = precondition(residual)
+        size = self._dot(residual, direction)
+        enough = _RESIDUAL_SHARE * np.maximum(size, negligible)
+        for _ in range(_MOST_CONJUGATE_STEPS):
+            require_finite(size)
+            if not (active := size > enough).any():
+                break
+            curved = self.ridge * direction + self._pull(derivatives.curve(self._push(direction)))
+            bend = self._dot(curved, direction)
+            length = np.divide(size, bend, out=np.zeros_like(size), where=active & (bend > 0))
+            step += length * direction
+            residual -= length * curved
+            steepest = precondition(residual)
+            size, previous = self._dot(residual, steepest), size
+            direction = (
+                steepest + np.divide(size, previous, out=np.zeros_like(size), where=active) * direction
+            )
+        return step
+
+    def _line_search(self, step: Floats, promise: Floats) -> Flags:
+        """Halve the step until it does enough good, and say which problems moved."""
+        change, lengths = self._push(step), (promise > 0).astype(np.float64)
+        for halving in range(_MOST_HALVINGS + 1):
+            weights, scores = self.weights + lengths * step, self.scores + lengths * change
+            objective = self._objective(weights, scores)
+            too_long = (lengths > 0) & ~(
+                objective <= self.objective - _SUFFICIENT_DECREASE * lengths * promise
+            )
+            if not too_long.any():
+                break
+            lengths[too_long] *= 0.5 if halving < _MOST_HALVINGS - 1 else 0
+        self.weights, self.scores, self.objective = weights, scores, objective
+        return lengths > 0
