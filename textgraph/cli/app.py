@@ -5,9 +5,11 @@ from typing import Annotated
 import typer
 
 import textgraph
-from textgraph.cli import nodes, topics, words
+from textgraph.cli import demo, nodes, spam, topics, words
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
+app.command()(demo.demo)
+app.add_typer(spam.app, name="spam")
 app.add_typer(topics.app, name="topics")
 app.add_typer(nodes.app, name="nodes")
 app.add_typer(words.app, name="words")

@@ -11,15 +11,10 @@ from typing import Any
 
 lazy from rich.cells import cell_len
 
+from textgraph.cli.terminal import printable
 lazy from textgraph.selection.predictor import Evaluation, Prediction, Predictor
 
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
 _FORMULA = re.compile(r"(?![-+]\d*\.?\d*\Z)\s*[-+=@]")
-
-
-def printable(text: str) -> str:
-    """Text that cannot steer a terminal."""
-    return _CONTROL.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def as_json(result: Any) -> str:
@@ -38,6 +33,14 @@ def show(results: Iterable[Any], json_lines: bool, columns: Sequence[str] = ()) 
     _show_rows(list(first or columns), rows)
 
 
+def show_one(result: Any, json_lines: bool) -> None:
+    """Print one dataclass: on a terminal, with a line for each field."""
+    if json_lines or not sys.stdout.isatty():
+        show([result], json_lines)
+    else:
+        _show_rows([], [[name.replace("_", " "), value] for name, value in _record(result).items()])
+
+
 def show_predictions(predictions: list[Prediction], json_lines: bool) -> None:
     show(predictions, json_lines, ("id", "label", "confidence"))
 
@@ -52,7 +55,7 @@ def show_evaluation(evaluation: Evaluation, json_lines: bool) -> None:
     if sys.stdout.isatty():
         _show_rows(["class", *columns], by_class)
         print()
-        _show_rows(list(overall), [list(overall.values())])
+        _show_rows([], map(list, overall.items()))
     else:
         # One table: the first row is the whole, and the others are the classes.
         whole = [None, *overall.values(), *[None] * len(columns)]
@@ -80,7 +83,7 @@ def _show_rows(header: list[str], rows: Iterable[list[Any]]) -> None:
         writer.writerow(header)
         writer.writerows(map(_spreadsheet_cell, row) for row in rows)
         return
-    table = [header, *([printable(_terminal_cell(value)) for value in row] for row in rows)]
+    table = [[printable(_terminal_cell(value)) for value in row] for row in chain([header], rows) if row]
     widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
     for row in table:
         print(

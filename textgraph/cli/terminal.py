@@ -1,38 +1,38 @@
 """Notices and progress bars, on standard error."""
 
-import logging
+import re
 import sys
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 lazy from rich import progress as bars
 lazy from rich.console import Console
 
-from textgraph.cli.results import printable
 from textgraph.core import progress
 
 _SECONDS_BEFORE_A_BAR = 0.5
+_CONTROL = r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]"
+
+
+def printable(text: str) -> str:
+    """Text that cannot steer a terminal."""
+    return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
 
 
 def say(message: object) -> None:
-    print(printable(str(message)), file=sys.stderr, flush=True)
+    # A closed or full standard error must not turn a delivery into a failure.
+    with suppress(OSError, AttributeError):
+        sys.stderr.write(printable(str(message)) + "\n")
+        sys.stderr.flush()
 
 
 def report_to_terminal() -> None:
-    logger = logging.getLogger("textgraph")
-    logger.setLevel(logging.INFO)
-    logging.getLogger().handlers = [_Notices()]
+    progress.listener.set(say)
     warnings.showwarning = lambda message, *details: say(f"warning: {message}")
-    if sys.stderr.isatty():
+    if sys.stderr and sys.stderr.isatty():
         progress.display.set(_Bars().stage)
-
-
-class _Notices(logging.Handler):
-    def emit(self, record: logging.LogRecord) -> None:
-        if record.name == "textgraph":
-            say(record.getMessage())
 
 
 class _Bars:

@@ -41,4 +41,4 @@ def explanation(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     if isinstance(error, MemoryError):
         return "there is not enough memory for this input with these settings"
-    return str(error)
+    return str(error) if isinstance(error, TextgraphError | OSError) else f"{type(error).__name__}: {error}"

@@ -1,9 +1,9 @@
 """Progress and notices. The library only reports them; whoever calls it decides what is shown."""
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+lazy import logging
 
 type Advance = Callable[[float], None]
 type Display = Callable[[str, float | None], AbstractContextManager[Advance]]
@@ -14,7 +14,18 @@ def _silent(description: str, total: float | None) -> AbstractContextManager[Adv
 
 
 display = ContextVar[Display]("display", default=_silent)
-notice = logging.getLogger("textgraph").info
+
+
+def _log(message: str) -> None:
+    logging.getLogger("textgraph").info(message)
+
+
+listener = ContextVar[Callable[[str], None]]("listener", default=_log)
+
+
+def notice(message: str) -> None:
+    """Say what was guessed, skipped or done. By default it goes to the `textgraph` logger, as INFO."""
+    listener.get()(message)
 
 
 def stage(description: str, total: float | None = None) -> AbstractContextManager[Advance]:

@@ -32,11 +32,15 @@ def stream[T, R](task: Callable[[T], R], items: Iterable[T], threads: int | None
         yield from map(task, items)
         return
     pool = _pool(count, os.getpid())
+    yield from in_order(lambda item: pool.submit(task, item), items, 2 * count)
+
+
+def in_order[T, R](submit: Callable[[T], Future[R]], items: Iterable[T], ahead: int) -> Iterator[R]:
     pending = deque[Future[R]]()
     try:
         for item in items:
-            pending.append(pool.submit(task, item))
-            if len(pending) > 2 * count:
+            pending.append(submit(item))
+            if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -14,7 +14,7 @@ def _strata(y: ArrayLike) -> Integers:
     labels = np.asarray(y)
     if labels.ndim == 2:
         return np.asarray(np.where(labels, labels.sum(axis=0), len(labels) + 1).argmin(axis=1))
-    return np.unique(labels, return_inverse=True)[1]
+    return np.asarray(np.unique_inverse(labels).inverse_indices, np.int64)
 
 
 def _dealing_order(y: ArrayLike, seed: int) -> Integers:

@@ -61,3 +61,15 @@ def kinds_for(characters: Characters) -> NDArray[np.uint8]:
     for code in set(beyond_ascii[_kinds[beyond_ascii] == _UNSEEN].tolist()):
         _kinds[code] = _kind(chr(code))
     return _kinds
+
+
+def spaced_out(text: str) -> str:
+    """The text with spaces wherever the tokeniser would end a word at a character beyond ASCII."""
+    characters = to_characters(text)
+    kinds = np.where(characters > 127, kinds_for(characters)[characters], LETTER)
+    alone = (kinds == UNSPACED) | (kinds == SYMBOL)
+    apart = alone | (np.roll(alone, 1) & (kinds == LETTER))
+    pairs = np.stack(
+        [np.full_like(characters, ord(" ")), np.where(kinds == GAP, ord(" "), characters)], axis=1
+    )
+    return to_text(pairs[np.stack([apart, kinds != INVISIBLE], axis=1)])

@@ -40,7 +40,7 @@ def read_edges(
         if len(cells) != len(rows.cells[0]) and layout.header is None:
             raise rows.error(
                 row,
-                f"{len(cells)} cells, but line {rows.lines[0]} has {len(rows.cells[0])}; give one edge a line",
+                f"{len(cells)} cells, but line {rows.lines[0]} has {len(rows.cells[0])}; give one edge a row",
             )
         if layout.header and len(cells) > len(layout.header):
             raise rows.error(

@@ -1,6 +1,7 @@
 """Finding files, and reading them as text."""
 
 import gzip
+import logging
 import os
 import sys
 import zlib
@@ -18,6 +19,9 @@ from textgraph.core.files import PathLike
 STANDARD_INPUT = "-"
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
+# Beautiful Soup logs a warning for every empty file, which would otherwise reach standard error.
+logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
+
 
 @contextmanager
 def opened(path: PathLike) -> Iterator[BufferedIOBase]:
@@ -30,9 +34,8 @@ def opened(path: PathLike) -> Iterator[BufferedIOBase]:
             raise InputError(f"{path}: the gzip file is cut off or damaged") from error
 
 
-def decode(data: bytes, declared: str | None = None) -> str:
-    encodings = [declared, "utf-8"] if declared else ["utf-8"]
-    return (UnicodeDammit(data, user_encodings=encodings).unicode_markup or "") if data else ""
+def decode(data: bytes) -> str:
+    return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
 
 
 def read_text(path: PathLike) -> str:

@@ -1,0 +1,38 @@
+"""The library's plain classifiers as spam filters, fitted to the stored excerpts when they are asked for."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from textgraph.features.bag_of_words import BagOfWords
+from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
+from textgraph.readers.mail import Message, in_batches
+from textgraph.readers.mime import Excerpt, excerpt_of
+from textgraph.selection.candidates import Algorithm, candidates
+
+
+class PlainJudge:
+    """Naive Bayes with add-one smoothing on word counts, or logistic regression or an SVM on tf-idf."""
+
+    def __init__(
+        self, algorithm: Algorithm, examples: Sequence[tuple[Excerpt, bool]], cutoffs: Cutoffs
+    ) -> None:
+        labels = [spam for _, spam in examples]
+        self.cutoffs, self.messages = cutoffs, [labels.count(False), labels.count(True)]
+        self.bag = BagOfWords("counts" if algorithm == "naive-bayes" else "tfidf")
+        self.classifier = candidates(self.bag.weighting, False, algorithm, 0, None)[0].classifier
+        if all(self.messages):
+            self.classifier.fit(self.bag.fit_transform([_text(excerpt) for excerpt, _ in examples]), labels)
+
+    def check_all(self, messages: Iterable[Message], processes: int = 1) -> Iterator[Verdict]:
+        for batch in in_batches(messages):
+            log_odds = [0.0] * len(batch)
+            if all(self.messages):
+                logits = self.classifier.logits(
+                    self.bag.transform([_text(excerpt_of(one.data)) for one in batch])
+                )
+                log_odds = (logits[:, 1] - logits[:, 0]).tolist()
+            for message, own in zip(batch, log_odds, strict=True):
+                yield self.cutoffs.verdict(message.id, own, self.messages)
+
+
+def _text(excerpt: Excerpt) -> str:
+    return f"{excerpt.headers}\n{excerpt.body}"

@@ -1,0 +1,146 @@
+"""Messages from files, mboxes, Maildirs and trees of them."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from io import BufferedIOBase, BytesIO
+from itertools import chain
+from pathlib import Path
+
+from textgraph.core.errors import InputError, require
+from textgraph.core.files import PathLike
+from textgraph.core.progress import counted, notice
+from textgraph.readers.files import opened, read_text, visible_entries
+from textgraph.readers.mime import ENVELOPE
+
+# A line in a body may start with "From " too, but it has no time of day and year, and no header under it.
+_NEXT_MESSAGE = re.compile(
+    rb"\nFrom (?:[^\n]{0,300}(?:\d:\d\d[^\n]{0,40}\d{4}|\d{4} \d\d?:\d\d)[^\n]{0,80}"
+    rb"|(?:-|\S{1,200}@\S{1,200}) ?\r?)\n(?=[!-9;-~]{1,80}:)"
+)
+_LONGEST_SEPARATOR = 1024
+_BLOCK = 1 << 20
+_BATCH = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """`folder` is the folder or mbox that held it. `number` counts from 1 in an mbox of several."""
+
+    path: str
+    folder: str
+    data: bytes
+    number: int = 0
+
+    @property
+    def id(self) -> str:
+        return f"{self.path}:{self.number}" if self.number else self.path
+
+
+def read_messages(source: PathLike, split: bool = True) -> Iterator[Message]:
+    """Without `split`, any file is one message. In a folder, files that are not mail are skipped."""
+    source = os.fspath(source)
+    if not Path(source).is_dir():
+        yield from _read_file(source, source, split)
+        return
+    skipped = []
+    for folder, path in _files(source, frozenset()):
+        try:
+            for message in _read_file(path, folder, split):
+                if not is_mail(message.data):
+                    skipped.append(path)
+                    break
+                yield message
+        except FileNotFoundError:  # A mail client has moved it since the folder was listed.
+            skipped.append(path)
+    if skipped:
+        notice(f"{source}: skipped {counted(len(skipped), 'file')} holding no mail, such as {skipped[0]}")
+
+
+def in_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
+    """Enough at a time to be worth sending to another process."""
+    batch, size = [], 0
+    for message in messages:
+        batch.append(message)
+        size += len(message.data)
+        if len(batch) == _BATCH or size >= _BLOCK:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def is_mail(data: bytes) -> bool:
+    start = data[:2048].removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+    return bool(ENVELOPE.match(start) or re.match(rb"[A-Za-z][\w.-]*[ \t]*:", start))
+
+
+def read_index(path: PathLike) -> list[tuple[bool, Path]]:
+    """Whether each message is spam, and its file, from lines of `ham PATH` or `spam PATH`."""
+    entries = []
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        if not line.strip():
+            continue
+        if not (entry := re.fullmatch(r'\s*"?(ham|spam)"?[\s,;]+"?(.+?)"?\s*', line, re.IGNORECASE)):
+            raise InputError(f'{path}:{number}: expected "ham PATH" or "spam PATH"')
+        file = Path(path).parent / entry[2]
+        require(
+            file.is_file(), f"{path}:{number}: there is no file {file}; paths start from the index's folder"
+        )
+        entries.append((entry[1].lower() == "spam", file))
+    require(entries, f"{path}: lists no messages")
+    return entries
+
+
+def _files(folder: str, above: frozenset[Path]) -> Iterator[tuple[str, str]]:
+    """Each file, after its folder. A Maildir is only its own cur/ and new/."""
+    if (real := Path(folder).resolve()) in above:
+        return
+    entries = visible_entries(folder)
+    inner = [entry for entry in entries if entry.name in ("cur", "new") and entry.is_dir()]
+    if any(entry.name == "cur" for entry in inner) or (inner and Path(folder, "tmp").is_dir()):
+        yield from (
+            (folder, entry.path) for box in inner for entry in visible_entries(box) if entry.is_file()
+        )
+        return
+    yield from ((folder, entry.path) for entry in entries if entry.is_file())
+    for entry in entries:
+        if entry.is_dir():
+            yield from _files(entry.path, above | {real})
+
+
+def _read_file(path: str, folder: str, split: bool) -> Iterator[Message]:
+    with opened(path) as file:
+        pieces = _split(file) if split else iter([file.read()])
+        first, second = next(pieces), next(pieces, None)
+        if second is None:
+            yield Message(path, folder, first)
+            return
+        for number, data in enumerate(chain([first, second], pieces), 1):
+            yield Message(path, path, data, number)
+
+
+def split_mbox(data: bytes) -> list[bytes]:
+    return list(_split(BytesIO(data)))
+
+
+def _split(file: BufferedIOBase) -> Iterator[bytes]:
+    """The messages of an mbox, each with its envelope line. Any other file is one message."""
+    unread = bytearray(file.read(_LONGEST_SEPARATOR))
+    if not ENVELOPE.match(unread.lstrip(b"\r\n")):
+        yield bytes(unread) + file.read()
+        return
+    searched = len(unread) - len(unread.lstrip(b"\r\n"))
+    while True:
+        block = file.read1(_BLOCK)
+        unread += block
+        start = 0
+        for end in [found.start() + 1 for found in _NEXT_MESSAGE.finditer(unread, searched)]:
+            yield bytes(unread[start:end])
+            start = end
+        del unread[:start]
+        searched = max(len(unread) - _LONGEST_SEPARATOR, 0 if start else searched)
+        if not block:
+            yield bytes(unread)
+            return

@@ -1,0 +1,170 @@
+"""What a filter reads of a message: its headers and the start of its text, decoded.
+
+The standard library's parser goes through every line of every attachment in Python, and finds no body after
+a wrong boundary. This one does bounded work, and takes whatever can be read.
+"""
+
+import binascii
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+lazy from hashlib import sha256
+
+lazy from textgraph.readers.files import decode
+
+EXCERPT_CHARACTERS = 6000
+# Signatures and lists of recipients would otherwise crowd out every other header.
+_FIELD_BYTES = 300
+_MOST_HEADER_BYTES = 1 << 17
+_MOST_PARTS = 100
+
+ENVELOPE = re.compile(rb"From (?![ \t]*:)[^\n]*\n")
+# Whole fields, each with its line end, up to an empty line or one that cannot be a header.
+FIELDS = re.compile(rb"(?:[ \t][^\n]*+\n)*+(?:[!-9;-~]++[ \t]*+:[^\n]*+\n(?:[ \t][^\n]*+\n)*+(?![ \t]))*+")
+_FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+:[ \t]*+([^\n]*+(?:\n[ \t][^\n]*+)*+)")
+# Other filters' verdicts, and what mail clients and servers note on a stored message.
+_NOT_THE_SENDERS = re.compile(
+    rb"(?:status|lines|content-length)$|x-(?:spam|bogosity|textgraph|rspamd|dspam|crm114|bayes|virus|amavis"
+    rb"|status|uid|imap|keywords|label|mozilla|evolution|kmail|claws|sylpheed|gmail-labels|gm-thrid"
+    rb"|(?:microsoft|forefront)-antispam|ms-exchange-organization)"
+)
+_IDENTIFYING = b"subject", b"from", b"to", b"date", b"message-id"
+_ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([BbQq])\?([!->@-~ ]*)\?=(?:\s+(?==\?))?")
+_CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+_BOUNDARY = re.compile(rb"""boundary\s*=\s*(?:"([^"]+)"|([^\s;]+))""", re.IGNORECASE)
+_BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/]++[ \t\r]*+\n\s*+)*+(?:[A-Za-z0-9+/]++(?==|\s*+\Z))?")
+
+type _Fields = list[tuple[bytes, bytes]]
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpt:
+    """`headers` has a line for each field. Attachments' types and names are among them."""
+
+    headers: str
+    body: str
+
+
+def excerpt_of(message: bytes) -> Excerpt:
+    message = _plain(message)
+    fields, start = _read_fields(message, 0, len(message))
+    # The fields that a person would look at come first, so that they are never cut off.
+    shown = sorted(fields, key=lambda field: field[0] not in _IDENTIFYING)
+    texts: list[str] = []
+    room = EXCERPT_CHARACTERS
+    for own, begin, end in _leaves(message, fields, start):
+        named = dict(own)
+        kind = named.get(b"content-type", b"text/plain")
+        if own is not fields:
+            shown[len(_IDENTIFYING) : len(_IDENTIFYING)] = [
+                field for field in own if field[0].startswith(b"content-")
+            ]
+        if room > 0 and kind.lower().startswith((b"text", b"multipart", b"message")):
+            data = _untransfer(
+                message[begin : min(end, begin + 6 * room)], named.get(b"content-transfer-encoding", b"")
+            )
+            texts.append(_text(data, kind).strip()[:room])
+            room -= len(texts[-1])
+    lines = (name + b": " + value[:_FIELD_BYTES] for name, value in shown if not _NOT_THE_SENDERS.match(name))
+    block = b"\n".join(lines).replace(b"\n\t", b" ").replace(b"\n ", b" ")
+    headers = _text(block, dict(fields).get(b"content-type", b"") if not block.isascii() else b"")
+    return Excerpt(_ENCODED_WORD.sub(_decode_word, headers)[:EXCERPT_CHARACTERS], "\n".join(texts))
+
+
+def identity_of(message: bytes) -> bytes:
+    """The same for every copy of a message, wherever it was stored and whatever was noted on it."""
+    message = _plain(message)
+    fields, start = _read_fields(message, 0, len(message))
+    named = dict(fields)
+    digest = sha256(b"\n".join(b" ".join(named.get(name, b"").split()) for name in _IDENTIFYING) + b"\n")
+    digest.update(message[start:].strip())
+    return digest.digest()[:16]
+
+
+def _plain(message: bytes) -> bytes:
+    """Without the marks of how it was stored: an envelope line, CRLF, and quoted `From ` lines."""
+    if envelope := ENVELOPE.match(message):
+        message = message[envelope.end() :]
+    if b"\r" in message:
+        message = message.replace(b"\r\n", b"\n")
+    if b">From " in message:
+        message = re.sub(rb"\n>+From ", b"\nFrom ", message)
+    return message.removeprefix(b"\xef\xbb\xbf").lstrip(b"\n").rstrip() + b"\n"
+
+
+def _read_fields(message: bytes, start: int, end: int) -> tuple[_Fields, int]:
+    """The fields that begin at `start`, with their names in lower case, and where they end."""
+    block = FIELDS.match(message, start, min(end, start + _MOST_HEADER_BYTES))
+    stop = block.end() if block else start
+    return [(name.lower(), value) for name, value in _FIELD.findall(message, start, stop)], stop
+
+
+def _leaves(message: bytes, fields: _Fields, start: int) -> Iterator[tuple[_Fields, int, int]]:
+    """The parts that hold no others, in order, each as its fields and the span of its body."""
+    waiting = [(fields, start, len(message))]
+    budget = _MOST_PARTS
+    while waiting:
+        fields, start, end = waiting.pop()
+        kind = dict(fields).get(b"content-type", b"")
+        spans = []
+        if kind.lower().startswith(b"message/rfc822") and budget:
+            spans = [(start + 1, end)]
+        elif kind.lower().startswith(b"multipart") and (boundary := _BOUNDARY.search(kind)):
+            mark = b"\n--" + (boundary[1] or boundary[2])
+            place = _find_delimiter(message, mark, max(start - 1, 0), end)
+            while place < end and len(spans) < budget and not message.startswith(b"--", place + len(mark)):
+                begin = message.find(b"\n", place + len(mark), end) + 1 or end
+                place = _find_delimiter(message, mark, begin - 1, end)
+                spans.append((begin, min(place + 1, end)))
+        budget -= len(spans)
+        waiting += [(*_read_fields(message, begin, stop), stop) for begin, stop in reversed(spans)]
+        if not spans:
+            yield fields, start, end
+
+
+def _find_delimiter(message: bytes, mark: bytes, start: int, end: int) -> int:
+    """Where the next line that is this boundary starts, or else `end`. A boundary may start with another."""
+    for _ in range(_MOST_PARTS):
+        if (start := message.find(mark, start, end)) < 0:
+            break
+        after = message[start + len(mark) : start + len(mark) + 3].removeprefix(b"--")
+        if not after[:1].strip():
+            return start
+        start += 1
+    return end
+
+
+def _untransfer(data: bytes, encoding: bytes) -> bytes:
+    match encoding.strip().lower():
+        case b"quoted-printable":
+            return binascii.a2b_qp(data)
+        case b"base64":
+            # What follows the last line of base64, such as a mailing list's footer, is plain text.
+            end = lines.end() if (lines := _BASE64_LINES.match(data)) else 0
+            digits = b"".join(data[:end].split())
+            return binascii.a2b_base64(digits[: len(digits) - (len(digits) % 4 == 1)] + b"==") + data[
+                end:
+            ].lstrip(b"=")
+    return data
+
+
+def _text(data: bytes, content_type: bytes) -> str:
+    charset = _CHARSET.search(content_type)
+    return _labelled_text(data, charset[1].decode() if charset else "utf-8")
+
+
+def _labelled_text(data: bytes, charset: str) -> str:
+    # Most mail is in the character set that it names, and loading the detector doubles a delivery's time.
+    try:
+        "".encode(charset)  # Raises unless the name is of a text encoding.
+        # Not final, because the data may have been cut in the middle of a character.
+        return codecs.getincrementaldecoder(charset)().decode(data)
+    except LookupError, ValueError:
+        return decode(data)
+
+
+def _decode_word(word: re.Match[str]) -> str:
+    text = word[3].encode()
+    data = _untransfer(text, b"base64") if word[2] in "Bb" else binascii.a2b_qp(text, header=True)
+    return " ".join(_labelled_text(data, word[1]).splitlines())
