@@ -5,7 +5,6 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import MISSING, fields
 from itertools import chain
 from typing import Any
 
@@ -73,8 +72,11 @@ def describe(predictor: Predictor) -> str:
 
 def _record(result: Any) -> dict[str, Any]:
     """A dataclass's fields, without the optional ones that are not set."""
-    values = ((field, getattr(result, field.name)) for field in fields(result))
-    return {field.name: value for field, value in values if value is not None or field.default is MISSING}
+    return {
+        name: value
+        for name, value in vars(result).items()
+        if value is not None or not hasattr(type(result), name)
+    }
 
 
 def _show_rows(header: list[str], rows: Iterable[list[Any]]) -> None:

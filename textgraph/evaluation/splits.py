@@ -21,7 +21,7 @@ def _dealing_order(y: ArrayLike, seed: int) -> Integers:
     """The samples, shuffled within each class. A class's only sample is left out: it is needed to learn."""
     strata = _strata(y)
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(np.bincount(strata)[strata] > 1))
-    return shuffled[np.argsort(strata[shuffled], kind="stable")]
+    return np.asarray(shuffled[np.argsort(strata[shuffled], kind="stable")])
 
 
 def _holding_out(test: Integers, samples: int) -> Split:

@@ -1,5 +1,7 @@
 """What the tokeniser makes of each character."""
 
+import functools
+import re
 import sys
 import unicodedata
 
@@ -64,12 +66,13 @@ def kinds_for(characters: Characters) -> NDArray[np.uint8]:
 
 
 def spaced_out(text: str) -> str:
-    """The text with spaces wherever the tokeniser would end a word at a character beyond ASCII."""
-    characters = to_characters(text)
-    kinds = np.where(characters > 127, kinds_for(characters)[characters], LETTER)
-    alone = (kinds == UNSPACED) | (kinds == SYMBOL)
-    apart = alone | (np.roll(alone, 1) & (kinds == LETTER))
-    pairs = np.stack(
-        [np.full_like(characters, ord(" ")), np.where(kinds == GAP, ord(" "), characters)], axis=1
+    """The text with spaces wherever a character beyond ASCII ends a word."""
+    return re.sub(
+        r"[^\0-\x7f][^\0-\x7f]*", lambda run: "".join(map(_spaced, run[0])).replace("  ", " "), text
     )
-    return to_text(pairs[np.stack([apart, kinds != INVISIBLE], axis=1)])
+
+
+@functools.lru_cache(1 << 16)
+def _spaced(character: str) -> str:
+    kind = _kind(character)
+    return f" {character} " if kind in (UNSPACED, SYMBOL) else {GAP: " ", INVISIBLE: ""}.get(kind, character)

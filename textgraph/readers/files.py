@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase
+from io import BufferedIOBase, BufferedReader, FileIO
 from pathlib import Path
 
 lazy from bs4.dammit import UnicodeDammit
@@ -17,6 +17,8 @@ from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
 
 STANDARD_INPUT = "-"
+# Smaller than `open` would choose, since it is made anew for each of many small files.
+_BUFFER = 1 << 14
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx"}
 
 # Beautiful Soup logs a warning for every empty file, which would otherwise reach standard error.
@@ -27,7 +29,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 def opened(path: PathLike) -> Iterator[BufferedIOBase]:
     """A file, or standard input for `-`, unpacked if it is gzipped."""
     source = sys.stdin.fileno() if path == STANDARD_INPUT else path
-    with open(source, "rb", closefd=path != STANDARD_INPUT) as file:
+    with BufferedReader(FileIO(source, closefd=path != STANDARD_INPUT), _BUFFER) as file:
         try:
             yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         except (EOFError, zlib.error, gzip.BadGzipFile) as error:

@@ -24,7 +24,7 @@ _BLOCK = 1 << 20
 _BATCH = 100
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Message:
     """`folder` is the folder or mbox that held it. `number` counts from 1 in an mbox of several."""
 

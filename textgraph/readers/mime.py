@@ -5,13 +5,13 @@ a wrong boundary. This one does bounded work, and takes whatever can be read.
 """
 
 import binascii
-import codecs
+import functools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 lazy from hashlib import sha256
 
-lazy from textgraph.readers.files import decode
+lazy import chardet
 
 EXCERPT_CHARACTERS = 6000
 # Signatures and lists of recipients would otherwise crowd out every other header.
@@ -47,8 +47,24 @@ class Excerpt:
 
 
 def excerpt_of(message: bytes) -> Excerpt:
+    return _excerpt(*_parse(message))
+
+
+def identify(message: bytes) -> tuple[bytes, Excerpt]:
+    """An identity, which is the same for every copy of a message wherever it was stored, and the excerpt."""
+    message, fields, start = _parse(message)
+    named = dict(fields)
+    digest = sha256(b"\n".join(b" ".join(named.get(name, b"").split()) for name in _IDENTIFYING) + b"\n")
+    digest.update(message[start:].strip())
+    return digest.digest()[:16], _excerpt(message, fields, start)
+
+
+def _parse(message: bytes) -> tuple[bytes, _Fields, int]:
     message = _plain(message)
-    fields, start = _read_fields(message, 0, len(message))
+    return message, *_read_fields(message, 0, len(message))
+
+
+def _excerpt(message: bytes, fields: _Fields, start: int) -> Excerpt:
     # The fields that a person would look at come first, so that they are never cut off.
     shown = sorted(fields, key=lambda field: field[0] not in _IDENTIFYING)
     texts: list[str] = []
@@ -66,20 +82,15 @@ def excerpt_of(message: bytes) -> Excerpt:
             )
             texts.append(_text(data, kind).strip()[:room])
             room -= len(texts[-1])
-    lines = (name + b": " + value[:_FIELD_BYTES] for name, value in shown if not _NOT_THE_SENDERS.match(name))
+    lines = [name + b": " + value[:_FIELD_BYTES] for name, value in shown if _is_the_senders(name)]
     block = b"\n".join(lines).replace(b"\n\t", b" ").replace(b"\n ", b" ")
     headers = _text(block, dict(fields).get(b"content-type", b"") if not block.isascii() else b"")
     return Excerpt(_ENCODED_WORD.sub(_decode_word, headers)[:EXCERPT_CHARACTERS], "\n".join(texts))
 
 
-def identity_of(message: bytes) -> bytes:
-    """The same for every copy of a message, wherever it was stored and whatever was noted on it."""
-    message = _plain(message)
-    fields, start = _read_fields(message, 0, len(message))
-    named = dict(fields)
-    digest = sha256(b"\n".join(b" ".join(named.get(name, b"").split()) for name in _IDENTIFYING) + b"\n")
-    digest.update(message[start:].strip())
-    return digest.digest()[:16]
+@functools.lru_cache(1024)
+def _is_the_senders(name: bytes) -> bool:
+    return not _NOT_THE_SENDERS.match(name)
 
 
 def _plain(message: bytes) -> bytes:
@@ -151,17 +162,25 @@ def _untransfer(data: bytes, encoding: bytes) -> bytes:
 
 def _text(data: bytes, content_type: bytes) -> str:
     charset = _CHARSET.search(content_type)
-    return _labelled_text(data, charset[1].decode() if charset else "utf-8")
+    # ISO-2022-JP would pass for UTF-8, so only its escapes tell it apart.
+    return _labelled_text(
+        data, charset[1].decode() if charset else "iso-2022-jp" if b"\x1b$" in data else "utf-8"
+    )
 
 
 def _labelled_text(data: bytes, charset: str) -> str:
-    # Most mail is in the character set that it names, and loading the detector doubles a delivery's time.
+    """In the character set that the message names or, where that is wrong or unknown, as detected."""
     try:
-        "".encode(charset)  # Raises unless the name is of a text encoding.
-        # Not final, because the data may have been cut in the middle of a character.
-        return codecs.getincrementaldecoder(charset)().decode(data)
-    except LookupError, ValueError:
-        return decode(data)
+        return data.decode(charset)
+    except (LookupError, ValueError) as error:
+        if (
+            isinstance(error, UnicodeDecodeError)
+            and len(data) > _FIELD_BYTES
+            and error.start >= len(data) - 3
+        ):
+            return data.decode(charset, "replace")  # It was cut in the middle of a character.
+    detected = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, prefer_superset=True)
+    return data.decode(detected["encoding"] or "utf-8", "replace")
 
 
 def _decode_word(word: re.Match[str]) -> str:

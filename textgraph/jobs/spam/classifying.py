@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgraph.core.processes import stream_in_processes
-from textgraph.features.mail import HEADERS, SLOT_BITS, features_of, spans_of
+from textgraph.features.mail import MailText, features_of
 from textgraph.jobs.spam.learner import Learner
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mime import excerpt_of
@@ -39,27 +39,22 @@ class Judge:
         return self.cutoffs.verdict(name, self.learner.log_odds(margin), self.messages)
 
     def check_all(self, messages: Iterable[Message], processes: int = 1) -> Iterator[Verdict]:
-        def check_batch(batch: list[tuple[str, bytes]]) -> list[Verdict]:
-            return [self.check(data, name) for name, data in batch]
+        def check_batch(batch: list[Message]) -> list[Verdict]:
+            return [self.check(message.data, message.id) for message in batch]
 
-        batches = ([(message.id, message.data) for message in batch] for batch in in_batches(messages))
-        for verdicts in stream_in_processes(check_batch, batches, processes):
+        for verdicts in stream_in_processes(check_batch, in_batches(messages), processes):
             yield from verdicts
 
     def explain(self, message: bytes) -> list[Clue]:
         """Every word, the weightiest first. The weights add up to the log-odds of the message's score."""
         excerpt = excerpt_of(message)
-        spans = spans_of(excerpt.headers, excerpt.body)
-        keys, which, repeats = np.unique(spans.keys(), return_inverse=True, return_counts=True)
+        text = MailText(excerpt.headers, excerpt.body)
+        keys, which, repeats = np.unique(text.keys(), return_inverse=True, return_counts=True)
         reading = self.learner.read(keys)
         scale = self.learner.log_odds(reading.margin) / reading.margin if reading.margin else 0.0
         shares = (scale * reading.shares / repeats)[which].tolist()
         weights: dict[tuple[str, str], float] = {}
-        for start, end, key, share in zip(
-            spans.starts.tolist(), spans.ends.tolist(), keys[which].tolist(), shares, strict=True
-        ):
-            where = spans.field_at(start) if key >> SLOT_BITS == HEADERS else "body"
-            words = spans.words_touching(start, end)
+        for (where, words), share in zip(text.origins(), shares, strict=True):
             for word in words:
                 weights[where, word] = weights.get((where, word), 0) + share / len(words)
         clues = [Clue(where, word, weight) for (where, word), weight in weights.items() if weight]

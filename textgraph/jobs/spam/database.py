@@ -28,6 +28,7 @@ _APPLICATION = int.from_bytes(b"txgr")
 _FORMAT = 1
 _SECONDS_TO_WAIT = 120
 _STEP = np.dtype([("number", "<i8"), ("size", "<f8")])
+_compressor = zstd.ZstdCompressor(level=-1)
 
 _SCHEMA = (
     """CREATE TABLE messages (
@@ -78,7 +79,7 @@ def default_folder() -> Path:
 
 def pack(excerpt: Excerpt) -> bytes:
     text = f"{excerpt.headers.replace('\0', ' ')}\0{excerpt.body}"
-    return zstd.compress(text.encode(errors="replace"), 1)
+    return _compressor.compress(text.encode(errors="replace"), zstd.ZstdCompressor.FLUSH_FRAME)
 
 
 def unpack(packed: bytes) -> Excerpt:

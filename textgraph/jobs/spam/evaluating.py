@@ -11,7 +11,7 @@ from textgraph.jobs.spam.database import Database
 from textgraph.jobs.spam.filter import SpamFilter
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mail import Message
-from textgraph.readers.mime import Excerpt, excerpt_of, identity_of
+from textgraph.readers.mime import Excerpt, identify
 from textgraph.selection.candidates import Algorithm
 lazy from textgraph.jobs.spam.plain import PlainJudge
 
@@ -76,5 +76,7 @@ def _in_batches(
         yield from PlainJudge(algorithm, list(examples.values()), cutoffs).check_all(
             message for _, message in batch
         )
-        examples |= {identity_of(message.data): (excerpt_of(message.data), spam) for spam, message in batch}
+        for spam, message in batch:
+            identity, excerpt = identify(message.data)
+            examples[identity] = excerpt, spam
         start += len(batch)

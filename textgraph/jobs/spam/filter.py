@@ -15,7 +15,7 @@ from textgraph.jobs.spam.classifying import Judge
 from textgraph.jobs.spam.database import Database, Entry, Source, default_folder, pack, unpack
 from textgraph.jobs.spam.verdicts import ENOUGH_OF_EACH, Cutoffs, Verdict
 from textgraph.jobs.spam.weights import Weights, stored_features
-from textgraph.readers.mime import Excerpt, excerpt_of, identity_of
+from textgraph.readers.mime import Excerpt, identify
 lazy from textgraph.readers.mail import Message, in_batches
 
 # A slot counts messages in 16 bits.
@@ -52,7 +52,7 @@ class Status:
     missing: str | None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Example:
     id: str
     folder: str
@@ -134,7 +134,7 @@ class SpamFilter:
         only: Literal["ham", "spam"] | None = None,
     ) -> int:
         """Remove these messages, and those learned longer ago than the age. Return how many there were."""
-        identities = {identity_of(message.data) for message in _as_messages(messages)}
+        identities = {identify(message.data)[0] for message in _as_messages(messages)}
         if not self.database.exists:
             return 0
         with self.database.transaction(write=True):
@@ -187,9 +187,10 @@ class SpamFilter:
 
     def _examples(self, messages: Mail, spam: bool) -> Iterator[_Example]:
         def digest(batch: list[Message]) -> list[_Example]:
+            identified = (identify(message.data) for message in batch)
             return [
-                _Example(one.id, one.folder, spam, identity_of(one.data), pack(excerpt_of(one.data)))
-                for one in batch
+                _Example(message.id, message.folder, spam, identity, pack(excerpt))
+                for message, (identity, excerpt) in zip(batch, identified, strict=True)
             ]
 
         with stage(f"Reading {'spam' if spam else 'ham'}") as advance:

@@ -12,7 +12,7 @@ type Label = Literal["spam", "ham", "unsure"]
 ENOUGH_OF_EACH = 10
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Verdict:
     """`score` is the probability that the message is spam."""
 
