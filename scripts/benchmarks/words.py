@@ -1,0 +1,29 @@
+"""Word vectors beside gensim, each with its defaults: 100 dimensions, a window of 5, and 5 epochs."""
+
+from functools import partial
+
+from benchmarks.measuring import DATA, peer, seconds, speed, textgraph
+
+WORDS = DATA / "words"
+
+
+def rows(scratch):
+    corpus, vectors = WORDS / "wiki-schools.txt", scratch / "vectors.bin"
+
+    def outcome(task):
+        time = seconds(task)
+        analogies, similarity = map(float, peer("gensim_words", "score", WORDS, vectors).split())
+        return time, f"{time:.1f} s, {analogies:.1%}, {similarity:.3f}"
+
+    textgraph("words", "train", corpus, "-o", vectors, "--epochs=1", "--dimensions=8")
+    for method in "skipgram", "cbow":
+        ours, our_figures = outcome(
+            partial(textgraph, "words", "train", corpus, "-o", vectors, "--method", method)
+        )
+        theirs, their_figures = outcome(partial(peer, "gensim_words", "train", corpus, method, vectors))
+        yield (
+            f"`{method}`: time, analogies, WordSim-353",
+            our_figures,
+            f"gensim: {their_figures}",
+            speed(ours, theirs),
+        )
