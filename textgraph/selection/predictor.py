@@ -11,6 +11,9 @@ from textgraph.core.labels import Labelling, Labels
 from textgraph.core.model_file import Stored
 from textgraph.core.progress import counted, notice
 from textgraph.evaluation.metrics import figures, top_k
+
+# A model file can name only classes that have been imported.
+from textgraph.supervised import logistic, naive_bayes, svm  # noqa: F401
 from textgraph.supervised.classifier import Classifier
 
 
