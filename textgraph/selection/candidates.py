@@ -11,13 +11,15 @@ lazy from textgraph.supervised.svm import LinearSVM
 
 Algorithm = Literal["auto", "naive-bayes", "logistic", "svm"]
 TextFeatures = Literal["auto", "counts", "tfidf", "word2vec"]
+# A dataclass evaluates its annotations but not an alias's value, and `--help` must not import numpy.
+type _Classifier = Classifier
 
 
 @dataclass(frozen=True)
 class Candidate:
     features: str
     algorithm: str
-    classifier: Classifier
+    classifier: _Classifier
 
 
 def candidates(
