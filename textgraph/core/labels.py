@@ -1,5 +1,6 @@
 """Named labels, one or several a sample."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,9 @@ from textgraph.core.progress import notice
 
 type Labelling = str | int | Iterable[str | int] | None
 
+# Any of these could be a real class, as NA is for North America.
+_PLACEHOLDERS = {"na", "n/a", "#n/a", "nan", "null", "?"}
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -21,19 +25,22 @@ class Labels:
 
     @classmethod
     def of(cls, labellings: Iterable[Labelling], known: Sequence[str] = ()) -> Labels:
-        """The `known` names come first. Spellings that differ only in letter case are one label."""
+        """The `known` names come first. Spellings with the same `identity` are one label."""
         samples = [names_in(labelling) for labelling in labellings]
-        columns = {_identity(name): column for column, name in enumerate(known)}
-        spellings = {_identity(name): name for name in known}
+        columns = {identity(name): column for column, name in enumerate(known)}
+        spellings = {identity(name): name for name in known}
         counts = Counter(name for sample in samples for name in sample)
         for name in sorted(counts, key=lambda name: (-counts[name], name)):
-            if (usual := spellings.setdefault(_identity(name), name)) != name:
+            if (usual := spellings.setdefault(identity(name), name)) != name:
                 notice(f'the label "{name}" is read as "{usual}"')
-        new = sorted(name for identity, name in spellings.items() if identity not in columns)
-        columns |= {_identity(name): column for column, name in enumerate(new, len(known))}
+        new = sorted(name for key, name in spellings.items() if key not in columns)
+        for name in new:
+            if name.casefold() in _PLACEHOLDERS:
+                notice(f'"{name}" is read as a class; for no label, leave it blank')
+        columns |= {identity(name): column for column, name in enumerate(new, len(known))}
         members = np.zeros((len(samples), len(columns)), np.bool_)
         rows = [row for row, sample in enumerate(samples) for _ in sample]
-        members[rows, [columns[_identity(name)] for sample in samples for name in sample]] = True
+        members[rows, [columns[identity(name)] for sample in samples for name in sample]] = True
         return cls([*known, *new], members)
 
     @property
@@ -47,11 +54,13 @@ class Labels:
 
 
 def names_in(labelling: Labelling) -> list[str]:
-
+    """None, blanks and NaN, which is how data frames mark a gap, are no label."""
     items = labelling if isinstance(labelling, Iterable) and not isinstance(labelling, str) else [labelling]
-    return [name for item in items if item is not None and (name := str(item).strip())]
+    return [name for item in items if item is not None and item == item and (name := str(item).strip())]
 
 
-def _identity(name: str) -> str:
+def identity(name: str) -> str:
+    """A name without its letter case, its choice of Unicode form or a full stop at its end."""
+    name = unicodedata.normalize("NFKC", name)
     # A lone "a" and "A" are more likely two codes than a slip.
-    return name.casefold() if len(name) > 1 else name
+    return name.casefold().removesuffix(".") if len(name) > 1 else name

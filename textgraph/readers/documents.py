@@ -1,10 +1,10 @@
 """Documents, with their labels where they have any, from folders and tables."""
 
+import csv
 import json
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 from textgraph.core.errors import InputError, explanation, require
@@ -12,7 +12,7 @@ from textgraph.core.files import PathLike
 from textgraph.core.labels import names_in
 from textgraph.core.progress import counted, notice, track
 from textgraph.readers.files import files_under, read_text, suffix_of, visible_entries, visible_text
-from textgraph.readers.rows import SEPARATORS, TITLE_ROWS, find_column, lines_of, split_rows
+from textgraph.readers.rows import TITLE_ROWS, find_column, lines_of, split_rows
 
 LABEL_NAMES = ("label", "labels", "class", "category", "topic", "tags")
 _TEXT_NAMES = ("text", "content", "body", "document", "message")
@@ -80,7 +80,7 @@ def _read_json_lines(path: PathLike) -> Iterator[Document]:
         if not line.strip():
             continue
         try:
-            record = json.loads(line)
+            record = json.loads(line, parse_constant=lambda missing: None)
         except (ValueError, RecursionError) as error:
             raise InputError(f"{path}:{number}: not valid JSON; each line must be one object") from error
         require(isinstance(record, dict), f"{path}:{number}: each line must be a JSON object")
@@ -91,7 +91,12 @@ def _read_json_lines(path: PathLike) -> Iterator[Document]:
             f'{path}:{number}: no "text" among {list(record)}',
         )
         require(not isinstance(text, list | dict), f"{path}:{number}: the text must be a string")
-        require(not isinstance(label, dict), f"{path}:{number}: the label must be a name or a list of names")
+        require(
+            not any(
+                isinstance(item, list | dict) for item in (label if isinstance(label, list) else [label])
+            ),
+            f"{path}:{number}: the label must be a name or a list of names",
+        )
         name = f"{path}:{number}" if name is None else name
         yield Document(str(name), "" if text is None else str(text), names_in(label))
 
@@ -100,24 +105,31 @@ def _read_table(path: PathLike) -> Iterator[Document]:
     lines = lines_of(read_text(path))
     start, separator = _find_header(path, lines)
     rows = split_rows(path, [""] * start + lines[start:], separator)
-    header, rows = rows.cells[0], rows.after(1)
+    header, rows = rows.cells[0], rows.below_header(0)
     for row, cells in enumerate(rows.cells):
         if len(cells) > len(header):
             raise rows.error(
                 row, f'{len(cells)} cells, but {len(header)} columns; quote text that holds "{separator}"'
             )
-    columns = (find_column(header, names) for names in (_TEXT_NAMES, LABEL_NAMES, ["id"]))
+    columns = [find_column(header, names) for names in (_TEXT_NAMES, LABEL_NAMES, ["id"])]
+    roles = zip(("text", "labels", "ids"), columns, strict=True)
+    guesses = ", ".join(f'{role} in "{header[column]}"' for role, column in roles if column is not None)
+    notice(f"{path}: a header on line {start + 1}; {guesses}")
     texts, labels, ids = (rows.column(len(header) if column is None else column) for column in columns)
     for text, label, name, line in zip(texts, labels, ids, rows.lines, strict=True):
         yield Document(name or f"{path}:{line}", text, names_in(label))
 
 
 def _find_header(path: PathLike, lines: list[str]) -> tuple[int, str]:
-    for number, line in enumerate(islice(lines, TITLE_ROWS)):
-        # The separator that gives the most columns goes first.
-        for separator in sorted(
-            SEPARATORS.keys() - {" "}, key=lambda mark: (-line.count(mark), mark != "\t", mark)
-        ):
-            if find_column(line.split(separator), _TEXT_NAMES) is not None:
-                return number, separator
-    raise InputError(f"{path}:1: no column is named `text`; add a header row, such as label,text")
+    """The first line that names a column of texts and one of labels, or else only one of texts."""
+    found = []
+    for number, line in enumerate(lines[:TITLE_ROWS]):
+        # A line has one separator: the one that gives the most columns. Any other is part of a cell.
+        splits = {
+            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in "\t;,|"
+        }
+        separator = "\t" if "\t" in line.strip() else max(splits, key=lambda mark: len(splits[mark]))
+        if find_column(splits[separator], _TEXT_NAMES) is not None:
+            found.append((find_column(splits[separator], LABEL_NAMES) is None, number, separator))
+    require(found, f"{path}:1: no column is named `text`; add a header row, such as label,text")
+    return min(found)[1:]

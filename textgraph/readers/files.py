@@ -28,6 +28,7 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())
 @contextmanager
 def opened(path: PathLike) -> Iterator[BufferedIOBase]:
     """A file, or standard input for `-`, unpacked if it is gzipped."""
+    require(sys.stdin or path != STANDARD_INPUT, "standard input is closed; name a file")
     source = sys.stdin.fileno() if path == STANDARD_INPUT else path
     with BufferedReader(FileIO(source, closefd=path != STANDARD_INPUT), _BUFFER) as file:
         try:

@@ -4,12 +4,13 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
-from itertools import islice
+from itertools import compress
 
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
+from textgraph.core.progress import notice
 from textgraph.readers.files import read_text
 
 # A header is looked for this far down, below any titles.
@@ -17,8 +18,8 @@ TITLE_ROWS = 20
 SEPARATORS = {"\t": "tabs", ";": "semicolons", ",": "commas", "|": "bars", " ": "spaces"}
 
 # "#python" is a node's name, and "%C3%A9" is too; a comment's mark stands apart.
-_COMMENT = re.compile(r"\s*(?:[#%]+(?:\s|$)|##|%%|//\s|sep=.$)")
-_SPACED_WITH_DECIMAL_COMMA = re.compile(r"[^\s,]+ +[^\s,]+ +\d+,\d+\s*")
+_COMMENT = re.compile(r"\s*(?:[#%]+(?:\s|$)|##|%%|//\s|```|sep=.\s*$)")
+_SPACED_WITH_DECIMAL_COMMA = re.compile(r"[^\s,;|]+ +[^\s,;|]+ +\d+,\d+")
 _SAMPLE_LINES = 200
 
 csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
@@ -36,6 +37,13 @@ class Rows:
     def after(self, count: int) -> Rows:
         return Rows(self.path, self.separator, self.cells[count:], self.lines[count:])
 
+    def below_header(self, row: int) -> Rows:
+        """Also without the header's repeats, which joining several files leaves."""
+        kept = [number > row and cells != self.cells[row] for number, cells in enumerate(self.cells)]
+        return Rows(
+            self.path, self.separator, list(compress(self.cells, kept)), list(compress(self.lines, kept))
+        )
+
     def error(self, row: int, message: str) -> InputError:
         return InputError(f"{self.path}:{self.lines[row]}: {message}")
 
@@ -49,11 +57,11 @@ class Rows:
             return None
 
 
-def split_rows(path: PathLike, lines: Iterable[str], separator: str, quoted: bool = True) -> Rows:
+def split_rows(path: PathLike, lines: list[str], separator: str, quoted: bool = True) -> Rows:
     """`lines` keep their line ends, so that a quoted cell can hold one."""
     quote = '"' if quoted else None
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar=quote, strict=True)
-    cells, numbers, line = [], [], 1
+    cells, numbers, spans, line = [], [], [], 1
     try:
         for raw in reader:
             row = [cell.strip() for cell in raw]
@@ -62,13 +70,23 @@ def split_rows(path: PathLike, lines: Iterable[str], separator: str, quoted: boo
             if row:
                 cells.append(row)
                 numbers.append(line)
+            if separator == "\t" and reader.line_num > line:
+                spans.append(_are_whole_rows(lines[line - 1 : reader.line_num], len(raw)))
             line = reader.line_num + 1
     except csv.Error as error:
-        if separator == "\t" and quoted and isinstance(lines, list):
+        if separator == "\t" and quoted:
             # Most programs write tab-separated text without quoting it.
             return split_rows(path, lines, separator, quoted=False)
         raise InputError(f"{path}:{line}: a quotation mark is not closed where its cell ends") from error
+    if spans and all(spans):
+        # A mark that opens one row's text was taken to be closed by a later row's.
+        notice(f"{path}: each line is read as a row, with its quotation marks as part of the text")
+        return split_rows(path, lines, separator, quoted=False)
     return Rows(path, separator, cells, numbers)
+
+
+def _are_whole_rows(lines: list[str], cells: int) -> bool:
+    return cells > 1 and all(line.count("\t") == cells - 1 for line in lines if line.strip())
 
 
 def lines_of(text: str) -> list[str]:
@@ -78,18 +96,28 @@ def lines_of(text: str) -> list[str]:
 def read_short_rows(path: PathLike) -> Rows:
     """A file of names and numbers, with comment lines allowed and at least two cells in most rows."""
     lines = ["" if _COMMENT.match(line) else line for line in lines_of(read_text(path))]
-    filled = list(islice(filter(str.strip, lines), _SAMPLE_LINES))
-    # The lower half, because titles stand at the top.
-    sample = [re.sub(r'"[^"]*"', "x", line.strip()) for line in filled[len(filled) // 2 :]]
-    sample = [line for line in sample if not _SPACED_WITH_DECIMAL_COMMA.fullmatch(line)]
-    separator = next(
-        (mark for mark in SEPARATORS if sum(mark in line for line in sample) > 0.8 * len(sample)), " "
-    )
+    separator = _find_separator(list(filter(str.strip, lines)))
     if separator == " ":
-        lines = [line.replace("\t", " ") for line in lines]
+        lines = [line.replace("\t", " ").replace("\N{NO-BREAK SPACE}", " ") for line in lines]
     rows = split_rows(path, lines, separator)
     require(rows.cells, f"{path}: the file is empty")
     return rows
+
+
+def _find_separator(lines: list[str]) -> str:
+    """The first of the separators that most rows have, not counting titles or rows of a single word."""
+    # A name with a space and then an empty cell would pass for two cells.
+    lines = [line for line in lines if not line.endswith(("\t\n", "\t\r\n"))] or lines
+    # From all over the file, because in a sorted one a name with a comma can fill any one stretch.
+    spread = lines[min(len(lines) // 2, TITLE_ROWS) :: len(lines) // _SAMPLE_LINES + 1]
+    for some in spread, lines:
+        sample = [re.sub(r'"[^"]*"', "x", line.strip()) for line in some]
+        sample = ["x x" if _SPACED_WITH_DECIMAL_COMMA.fullmatch(line) else line for line in sample]
+        if sample := [line for line in sample if not SEPARATORS.keys().isdisjoint(line)]:
+            shares = {mark: sum(mark in line for line in sample) / len(sample) for mark in SEPARATORS}
+            # Tabs mixed with spaces are just white space.
+            return next((mark for mark in shares if shares[mark] > (0.8 if mark == "\t" else 0.5)), " ")
+    return " "
 
 
 def column_key(name: str) -> str:
