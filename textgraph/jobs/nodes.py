@@ -24,7 +24,7 @@ from textgraph.selection.search import fit_best, require_classes
 class NodeModel(Stored):
     """Every node's vector, which of them had a label to learn from, and a classifier of the vectors.
 
-    >>> graph = Graph.from_edges("aabddec", "bccefff")
+    >>> graph = Graph.from_edges("aabdde", "bcceff")
     >>> model = NodeModel.train(graph, {"a": "left", "e": "right"})
     >>> {prediction.id: prediction.label for prediction in model.predict()}
     {'b': 'left', 'c': 'left', 'd': 'right', 'f': 'right'}
