@@ -5,7 +5,7 @@ import sys
 from typing import NoReturn
 
 from textgraph.cli.process import prepare_for_mail, run
-lazy from textgraph.cli.app import app
+lazy from textgraph.cli.app import invoke
 lazy from textgraph.cli.delivery import filter_standard_input
 lazy from textgraph.jobs.spam.verdicts import Cutoffs
 
@@ -22,4 +22,4 @@ def main() -> NoReturn:
             run(lambda: filter_standard_input(folder, Cutoffs()))
     if hasattr(signal, "SIGPIPE") and arguments[:2] not in (["spam", "serve"], ["spam", "filter"]):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
-    run(lambda: app(prog_name="textgraph"))
+    run(invoke)

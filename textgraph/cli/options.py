@@ -2,7 +2,7 @@
 
 import os
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 import typer
 
@@ -16,8 +16,17 @@ def _limit_threads(threads: int | None) -> int | None:
     return threads
 
 
-def _embedding(text: str) -> Any:
-    return typer.Option(min=1, help=text, rich_help_panel="Embedding", show_default=False)
+def _embedding(text: str, least: int = 1, most: int = 1_000_000) -> Any:
+    return typer.Option(
+        min=least, max=most, metavar="N", help=text, rich_help_panel="Embedding", show_default=False
+    )
+
+
+def choice(names: Any) -> Any:
+    """Listed in the text, because a narrow column of the help would break them in mid-word."""
+    return typer.Option(
+        metavar="NAME", help=f"One of {', '.join(get_args(names))}. `auto` picks by cross-validation."
+    )
 
 
 def _above_zero(value: float | None) -> float | None:
@@ -31,23 +40,35 @@ Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.
 Force = Annotated[
     bool, typer.Option("--force", help="Replace the output even if it is another kind of file.")
 ]
-Algorithm = Annotated[AlgorithmName, typer.Option(help="`auto` picks by cross-validation.")]
+Algorithm = Annotated[AlgorithmName, choice(AlgorithmName)]
 Top = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="Add the probabilities of the best K classes.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
-Seed = Annotated[int, typer.Option(min=0, help="The same seed and threads give the same result.")]
+Seed = Annotated[
+    int, typer.Option(min=0, metavar="N", help="The same seed and threads give the same result.")
+]
 Threads = Annotated[
-    int | None, typer.Option(min=1, max=1024, callback=_limit_threads, show_default="all cores")
+    int | None,
+    typer.Option(
+        min=1,
+        max=1024,
+        metavar="N",
+        callback=_limit_threads,
+        help="How many threads to use.",
+        show_default="all cores",
+    ),
 ]
 
-Dimensions = Annotated[int | None, _embedding("The length of a vector: 100 for words, 128 for nodes.")]
-Window = Annotated[int | None, _embedding("How far context reaches: 5 words or 10 nodes.")]
+Dimensions = Annotated[
+    int | None, _embedding("The length of a vector: 100 for words, 128 for nodes.", most=10_000)
+]
+Window = Annotated[int | None, _embedding("How far context reaches: 5 words or 10 nodes.", most=1_000)]
 Epochs = Annotated[int | None, _embedding("Passes over the data: 5 for words, 1 for walks.")]
-Negatives = Annotated[int | None, _embedding("Negative samples for each window: 5.")]
+Negatives = Annotated[int | None, _embedding("Negative samples for each window: 5.", most=1_000)]
 MinCount = Annotated[int | None, _embedding("Leave out words seen fewer times than this: 5.")]
 Walks = Annotated[int | None, _embedding("Walks from each node: 80.")]
-WalkLength = Annotated[int | None, _embedding("Nodes in a walk: 40.")]
+WalkLength = Annotated[int | None, _embedding("Nodes in a walk: 40.", least=2, most=10_000)]
 LearningRate = Annotated[
     float | None,
     typer.Option(

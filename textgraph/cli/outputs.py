@@ -11,6 +11,7 @@ from textgraph.core.files import PathLike
 def check_output(
     path: Path, inputs: Iterable[PathLike], is_same_kind: Callable[[Path], bool], force: bool
 ) -> None:
+    require(str(path) != "-", "-: name a file to write, or /dev/stdout")
     require(not path.is_dir(), f"{path}: is a folder; name a file to write")
     if path.exists() and not path.is_file():
         return
@@ -20,7 +21,7 @@ def check_output(
     if not path.exists():
         return
     replaceable = is_same_kind(path)
-    for source in filter(Path.exists, map(Path, inputs)):
+    for source in filter(Path.exists, (Path("/dev/stdin" if name == "-" else name) for name in inputs)):
         inside = path.resolve().is_relative_to(source.resolve()) and not replaceable
         require(
             not path.samefile(source) and not inside,

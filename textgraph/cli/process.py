@@ -17,6 +17,9 @@ _SHOW_CURSOR = b"\x1b[?25h\n"
 
 def run(command: Callable[[], int | None], failure: int = 1) -> NoReturn:
     """End the process with the command's status, or with `failure` if it raises."""
+    if sys.stdout is None:
+        # Opened for reading, so that only a command with something to print fails.
+        sys.stdout = io.TextIOWrapper(io.FileIO(os.devnull), write_through=True)
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

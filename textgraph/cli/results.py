@@ -10,14 +10,14 @@ from typing import Any
 
 lazy from rich.cells import cell_len
 
-from textgraph.cli.terminal import printable
+from textgraph.cli.terminal import printable, printable_json
 lazy from textgraph.selection.predictor import Evaluation, Prediction, Predictor
 
 _FORMULA = re.compile(r"(?![-+]\d*\.?\d*\Z)\s*[-+=@]")
 
 
 def as_json(result: Any) -> str:
-    return json.dumps(result, default=_record, ensure_ascii=False)
+    return printable_json(json.dumps(result, default=_record, ensure_ascii=False))
 
 
 def show(results: Iterable[Any], json_lines: bool, columns: Sequence[str] = ()) -> None:

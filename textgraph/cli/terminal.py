@@ -21,6 +21,11 @@ def printable(text: str) -> str:
     return re.sub(_CONTROL, lambda match: ascii(match[0])[1:-1], text)
 
 
+def printable_json(text: str) -> str:
+    """The same for JSON, whose own escapes stop at U+001F."""
+    return re.sub(_CONTROL, lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
 def say(message: object) -> None:
     # A closed or full standard error must not turn a delivery into a failure.
     with suppress(OSError, AttributeError):
@@ -39,12 +44,13 @@ class _Bars:
     """One bar, for the outermost stage, and only once that has lasted long enough to be worth watching."""
 
     def __init__(self) -> None:
-        self._busy = False
+        self._outer: progress.Advance | None = None
 
     @contextmanager
     def stage(self, description: str, total: float | None) -> Iterator[progress.Advance]:
-        if self._busy:
-            yield lambda amount: None
+        if outer := self._outer:
+            # The outer bar must appear even if its first step is a long one.
+            yield lambda amount: outer(0)
             return
         start, done = time.monotonic(), 0.0
         shown: bars.Progress | None = None
@@ -69,10 +75,10 @@ class _Bars:
             rate = done / elapsed
             shown.update(shown.task_ids[0], completed=done, rate=f"{rate:,.{0 if rate > 10 else 1}f}/s")
 
-        self._busy = True
+        self._outer = advance
         try:
             yield advance
         finally:
-            self._busy = False
+            self._outer = None
             if shown is not None:
                 shown.stop()

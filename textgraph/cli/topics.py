@@ -27,7 +27,7 @@ Labelled = Annotated[
 def train(
     source: Labelled,
     output: options.Output,
-    features: Annotated[TextFeatures, typer.Option(help="`auto` picks by cross-validation.")] = "auto",
+    features: Annotated[TextFeatures, options.choice(TextFeatures)] = "auto",
     algorithm: options.Algorithm = "auto",
     dimensions: options.Dimensions = None,
     window: options.Window = None,
@@ -44,6 +44,8 @@ def train(
     check_output(output, [source], TopicModel.is_stored_in, force)
     documents = read_labelled(source)
     settings = options.given(dimensions=dimensions, window=window, epochs=epochs, learning_rate=learning_rate)
+    if settings and features != "word2vec":
+        notice(f"--{next(iter(settings)).replace('_', '-')} has no effect without --features word2vec")
     model = TopicModel.train(
         [document.text for document in documents],
         [document.labels for document in documents],

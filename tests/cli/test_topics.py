@@ -1,0 +1,130 @@
+import csv
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from sklearn.metrics import f1_score
+
+
+@pytest.fixture(scope="module")
+def model(run, corpora, tmp_path_factory):
+    path = tmp_path_factory.mktemp("topics") / "topics.model"
+    assert "cross-validated accuracy" in run("topics", "train", corpora / "topics/train", "-o", path).stderr
+    return path
+
+
+def records(result):
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def table(result):
+    return list(csv.DictReader(result.stdout.splitlines(keepends=True)))
+
+
+@pytest.mark.parametrize("algorithm", ["naive-bayes", "logistic", "svm"])
+@pytest.mark.parametrize("features", ["counts", "tfidf", "word2vec"])
+def test_every_pairing_learns_and_opens_in_a_new_process(run, corpora, tmp_path, features, algorithm):
+    options = ["--features", features, "--algorithm", algorithm]
+    options += ["--epochs", 100] if features == "word2vec" else []
+    trained = run("topics", "train", corpora / "topics/train", "-o", tmp_path / "m", *options)
+    assert trained.stderr.endswith(f"48 documents; 4 classes; {features} + {algorithm}\n")
+    [evaluation] = records(run("topics", "evaluate", tmp_path / "m", corpora / "topics/test", "--json"))
+    assert evaluation["accuracy"] >= 0.75
+
+
+def test_csv_and_json_give_the_same_predictions_in_input_order(run, model, corpora):
+    files = sorted((corpora / "topics/test").glob("*/*"), reverse=True)
+    lines = records(run("topics", "predict", model, *files, "--json"))
+    assert [(own["id"], own["label"]) for own in lines] == [(str(file), file.parent.name) for file in files]
+    assert list(lines[0]) == ["id", "label", "confidence"]
+    rows = table(run("topics", "predict", model, *files))
+    assert [row | {"confidence": float(row["confidence"])} for row in rows] == lines
+
+
+@pytest.mark.parametrize(("top", "count"), [(2, 2), (10**30, 4)])
+def test_top_ranks_the_classes_of_a_document_on_standard_input(run, model, top, count):
+    [line] = records(run("topics", "predict", model, "-", "--top", top, "--json", input="a telescope"))
+    assert (line["id"], line["label"], len(line["scores"])) == ("-", "astronomy", count)
+    assert list(line["scores"].values()) == sorted(line["scores"].values(), reverse=True)
+    assert line["scores"]["astronomy"] == line["confidence"]
+
+
+def test_an_empty_document_has_a_null_label(run, model):
+    assert records(run("topics", "predict", model, "-", "--json")) == [
+        {"id": "-", "label": None, "confidence": 0}
+    ]
+    assert run("topics", "predict", model, "-").stdout == "id,label,confidence\n-,,0.0\n"
+
+
+def test_evaluation_gives_scikit_learns_figures_as_json_and_csv(run, model, corpora, tmp_path):
+    shutil.copytree(corpora / "topics/test", folder := tmp_path / "test")
+    min((folder / "cooking").iterdir()).rename(folder / "football/misfiled.txt")
+    rows = table(run("topics", "predict", model, folder))
+    truth, predicted = [Path(row["id"]).parent.name for row in rows], [row["label"] for row in rows]
+    [figures] = records(run("topics", "evaluate", model, folder, "--json"))
+    assert figures["accuracy"] == figures["micro_f1"] == pytest.approx(11 / 12)
+    assert figures["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
+    whole, *classes = table(run("topics", "evaluate", model, folder))
+    assert float(whole["macro_f1"]) == figures["macro_f1"]
+    assert [float(row["f1"]) for row in classes] == pytest.approx(f1_score(truth, predicted, average=None))
+
+
+def test_several_labels_are_listed(run, tmp_path):
+    rows = [("soup", ["food"]), ("star", ["space"]), ("soup star", ["food", "space"])] * 5
+    source = tmp_path / "a.jsonl"
+    source.write_text("\n".join(json.dumps({"text": text, "labels": labels}) for text, labels in rows))
+    run("topics", "train", source, "-o", tmp_path / "m")
+    predictions = table(run("topics", "predict", tmp_path / "m", source))
+    assert [sorted(json.loads(row["labels"])) for row in predictions] == [labels for _, labels in rows]
+
+
+def test_formulas_stay_text_in_csv_and_control_characters_are_escaped_in_json(run, model, tmp_path):
+    ids = ["=1+1", "@SUM(A1)", "\t+cmd", "-2+3", "-2", "a\x1b[2J\x9b\u2028\n", "\ud83d"]
+    source = tmp_path / "a.jsonl"
+    source.write_text("\n".join(json.dumps({"id": name, "text": f"oven {name}"}) for name in ids))
+    cells = [row["id"] for row in table(run("topics", "predict", model, source))]
+    assert cells[:5] == ["'=1+1", "'@SUM(A1)", "'\t+cmd", "'-2+3", "-2"]
+    result = run("topics", "predict", model, source, "--json")
+    assert [line["id"] for line in records(result)] == ids
+    assert result.stdout.replace("\n", "").isprintable()
+
+
+def test_a_file_name_that_is_not_utf_8_comes_back_whole(run, model, tmp_path):
+    (path := tmp_path / os.fsdecode(b"caf\xe9.txt")).write_text("oven")
+    assert records(run("topics", "predict", model, tmp_path, "--json"))[0]["id"] == str(path)
+
+
+def test_an_embedding_option_without_an_embedding_is_pointed_out(run, corpora, tmp_path):
+    result = run("topics", "train", corpora / "topics/train", "-o", tmp_path / "m", "--learning-rate", 9)
+    assert "--learning-rate has no effect" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("train missing -o m", "missing: No such file"),
+        ("train empty -o m", "empty: no labelled documents"),
+        ("train single -o m", 'only one class, "cooking"'),
+        ("train docs -o m --features word2vec --learning-rate 1e6", "training diverged"),
+        ("predict m empty", "empty: there are no documents"),
+        ("predict m docs missing", "missing: No such file"),
+        ("predict missing docs", "missing: No such file"),
+        ("predict docs docs", "docs: Is a directory"),
+        ("predict cut docs", "cut: the model is cut off"),
+        ("evaluate foreign docs", "foreign: not a textgraph model"),
+    ],
+)
+def test_bad_input_gives_one_line_and_leaves_the_model_whole(run, model, corpora, tmp_path, command, message):
+    (tmp_path / "docs").symlink_to(corpora / "topics/train")
+    (tmp_path / "empty").mkdir()
+    shutil.copytree(corpora / "topics/test/cooking", tmp_path / "single/cooking")
+    (tmp_path / "cut").write_bytes(model.read_bytes()[:-100])
+    (tmp_path / "foreign").write_bytes(b"\x80\x04K\x01.")
+    shutil.copy(model, tmp_path / "m")
+    result = run("topics", *command.split(), status=1, cwd=tmp_path)
+    [line] = result.stderr.splitlines()
+    assert message in line
+    assert not result.stdout
+    assert (tmp_path / "m").read_bytes() == model.read_bytes()

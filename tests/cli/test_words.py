@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+CORPUS = "we eat hot soup today\nwe eat hot stew today\nthey saw a star shine\nthey saw a moon shine\n" * 300
+
+
+@pytest.mark.parametrize("method", ["skipgram", "cbow"])
+def test_words_used_alike_get_the_nearest_vectors(run, tmp_path, method):
+    options = "--method", method, "--dimensions", 16, "--epochs", 20, "--window", 2
+    run("words", "train", "-", "-o", tmp_path / "v", *options, input=CORPUS)
+    shape, *rows = map(str.split, (tmp_path / "v").read_text().splitlines())
+    vectors = {word: np.array(values, float) for word, *values in rows}
+    assert (shape, set(vectors)) == (["12", "16"], set(CORPUS.split()))
+    soup = vectors.pop("soup")
+    assert min(vectors, key=lambda word: np.linalg.norm(vectors[word] - soup)) == "stew"
+
+
+def test_a_bin_file_holds_the_same_vectors_as_floats(run, corpora, tmp_path):
+    for name in "v.txt", "v.bin":
+        run("words", "train", corpora / "topics", "-o", tmp_path / name, "--dimensions", 4)
+    word, *values = (tmp_path / "v.txt").read_bytes().splitlines()[1].split()
+    name, rest = (tmp_path / "v.bin").read_bytes().split(b"\n", 1)[1].split(b" ", 1)
+    assert name == word
+    assert np.frombuffer(rest, "<f4", 4) == pytest.approx(np.array(values, float), rel=1e-5)
+
+
+@pytest.mark.parametrize("corpus", ["", "too few words"])
+def test_too_little_text_gives_one_line(run, tmp_path, corpus):
+    [line] = run("words", "train", "-", "-o", tmp_path / "v", input=corpus, status=1).stderr.splitlines()
+    assert "give more text" in line
