@@ -45,9 +45,9 @@ def read_messages(source: PathLike, split: bool = True) -> Iterator[Message]:
         yield from _read_file(source, source, split)
         return
     skipped = []
-    for folder, path in _files(source, frozenset()):
+    for folder, path, may_be_mbox in _files(source, frozenset()):
         try:
-            for message in _read_file(path, folder, split):
+            for message in _read_file(path, folder, split and may_be_mbox):
                 if not is_mail(message.data):
                     skipped.append(path)
                     break
@@ -71,8 +71,17 @@ def in_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
         yield batch
 
 
+def only_mail(messages: Iterable[Message]) -> Iterator[Message]:
+    """Anything can be given a verdict, but an empty file or a picture must not be learned."""
+    for message in messages:
+        if is_mail(message.data):
+            yield message
+        else:
+            notice(f"{message.id}: skipped, since it does not start with a mail header")
+
+
 def is_mail(data: bytes) -> bool:
-    start = data[:2048].removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+    start = _unpadded(data[:2048])
     return bool(ENVELOPE.match(start) or re.match(rb"[A-Za-z][\w.-]*[ \t]*:", start))
 
 
@@ -93,18 +102,22 @@ def read_index(path: PathLike) -> list[tuple[bool, Path]]:
     return entries
 
 
-def _files(folder: str, above: frozenset[Path]) -> Iterator[tuple[str, str]]:
-    """Each file, after its folder. A Maildir is only its own cur/ and new/."""
+def _unpadded(start: bytes) -> bytes:
+    return start.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
+
+
+def _files(folder: str, above: frozenset[Path]) -> Iterator[tuple[str, str, bool]]:
+    """Each file, between its folder and whether it may be an mbox. A Maildir is only its cur/ and new/."""
     if (real := Path(folder).resolve()) in above:
         return
     entries = visible_entries(folder)
     inner = [entry for entry in entries if entry.name in ("cur", "new") and entry.is_dir()]
     if any(entry.name == "cur" for entry in inner) or (inner and Path(folder, "tmp").is_dir()):
         yield from (
-            (folder, entry.path) for box in inner for entry in visible_entries(box) if entry.is_file()
+            (folder, entry.path, False) for box in inner for entry in visible_entries(box) if entry.is_file()
         )
         return
-    yield from ((folder, entry.path) for entry in entries if entry.is_file())
+    yield from ((folder, entry.path, True) for entry in entries if entry.is_file())
     for entry in entries:
         if entry.is_dir():
             yield from _files(entry.path, above | {real})
@@ -127,11 +140,11 @@ def split_mbox(data: bytes) -> list[bytes]:
 
 def _split(file: BufferedIOBase) -> Iterator[bytes]:
     """The messages of an mbox, each with its envelope line. Any other file is one message."""
-    unread = bytearray(file.read(_LONGEST_SEPARATOR))
-    if not ENVELOPE.match(unread.lstrip(b"\r\n")):
-        yield bytes(unread) + file.read()
+    head = file.read(_LONGEST_SEPARATOR)
+    if not ENVELOPE.match(_unpadded(head)):
+        yield head + file.read()
         return
-    searched = len(unread) - len(unread.lstrip(b"\r\n"))
+    unread, searched = bytearray(head), len(head) - len(_unpadded(head))
     while True:
         block = file.read1(_BLOCK)
         unread += block

@@ -5,6 +5,7 @@ a wrong boundary. This one does bounded work, and takes whatever can be read.
 """
 
 import binascii
+import codecs
 import functools
 import re
 from collections.abc import Iterator
@@ -17,12 +18,15 @@ EXCERPT_CHARACTERS = 6000
 # Signatures and lists of recipients would otherwise crowd out every other header.
 _FIELD_BYTES = 300
 _MOST_HEADER_BYTES = 1 << 17
+_MOST_PART_HEADER_BYTES = 1 << 13
 _MOST_PARTS = 100
+# One in the wrong character set takes as long as a whole message.
+_MOST_ENCODED_WORDS = 100
 
 ENVELOPE = re.compile(rb"From (?![ \t]*:)[^\n]*\n")
 # Whole fields, each with its line end, up to an empty line or one that cannot be a header.
 FIELDS = re.compile(rb"(?:[ \t][^\n]*+\n)*+(?:[!-9;-~]++[ \t]*+:[^\n]*+\n(?:[ \t][^\n]*+\n)*+(?![ \t]))*+")
-_FIELD = re.compile(rb"([!-9;-~]++)[ \t]*+:[ \t]*+([^\n]*+(?:\n[ \t][^\n]*+)*+)")
+_FIELD = re.compile(rb"^([!-9;-~]++)[ \t]*+:[ \t]*+([^\n]*+(?:\n[ \t][^\n]*+)*+)", re.MULTILINE)
 # Other filters' verdicts, and what mail clients and servers note on a stored message.
 _NOT_THE_SENDERS = re.compile(
     rb"(?:status|lines|content-length)$|x-(?:spam|bogosity|textgraph|rspamd|dspam|crm114|bayes|virus|amavis"
@@ -32,6 +36,8 @@ _NOT_THE_SENDERS = re.compile(
 _IDENTIFYING = b"subject", b"from", b"to", b"date", b"message-id"
 _ENCODED_WORD = re.compile(r"=\?([\w.:-]+)(?:\*[\w-]*)?\?([BbQq])\?([!->@-~ ]*)\?=(?:\s+(?==\?))?")
 _CHARSET = re.compile(rb"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
+# Python's own codecs, which a sender could name too.
+_NOT_CHARSETS = "idna", "punycode", "unicode-escape", "raw-unicode-escape"
 _BOUNDARY = re.compile(rb"""boundary\s*=\s*(?:"([^"]+)"|([^\s;]+))""", re.IGNORECASE)
 _BASE64_LINES = re.compile(rb"\s*+(?:[A-Za-z0-9+/]++[ \t\r]*+\n\s*+)*+(?:[A-Za-z0-9+/]++(?==|\s*+\Z))?")
 
@@ -61,7 +67,7 @@ def identify(message: bytes) -> tuple[bytes, Excerpt]:
 
 def _parse(message: bytes) -> tuple[bytes, _Fields, int]:
     message = _plain(message)
-    return message, *_read_fields(message, 0, len(message))
+    return message, *_read_fields(message, 0, _MOST_HEADER_BYTES)
 
 
 def _excerpt(message: bytes, fields: _Fields, start: int) -> Excerpt:
@@ -85,7 +91,8 @@ def _excerpt(message: bytes, fields: _Fields, start: int) -> Excerpt:
     lines = [name + b": " + value[:_FIELD_BYTES] for name, value in shown if _is_the_senders(name)]
     block = b"\n".join(lines).replace(b"\n\t", b" ").replace(b"\n ", b" ")
     headers = _text(block, dict(fields).get(b"content-type", b"") if not block.isascii() else b"")
-    return Excerpt(_ENCODED_WORD.sub(_decode_word, headers)[:EXCERPT_CHARACTERS], "\n".join(texts))
+    headers = _ENCODED_WORD.sub(_decode_word, headers, _MOST_ENCODED_WORDS)
+    return Excerpt(headers[:EXCERPT_CHARACTERS], "\n".join(texts))
 
 
 @functools.lru_cache(1024)
@@ -95,18 +102,19 @@ def _is_the_senders(name: bytes) -> bool:
 
 def _plain(message: bytes) -> bytes:
     """Without the marks of how it was stored: an envelope line, CRLF, and quoted `From ` lines."""
+    message = message.removeprefix(b"\xef\xbb\xbf").lstrip(b"\r\n")
     if envelope := ENVELOPE.match(message):
         message = message[envelope.end() :]
     if b"\r" in message:
         message = message.replace(b"\r\n", b"\n")
     if b">From " in message:
         message = re.sub(rb"\n>+From ", b"\nFrom ", message)
-    return message.removeprefix(b"\xef\xbb\xbf").lstrip(b"\n").rstrip() + b"\n"
+    return message.lstrip(b"\n").rstrip() + b"\n"
 
 
 def _read_fields(message: bytes, start: int, end: int) -> tuple[_Fields, int]:
     """The fields that begin at `start`, with their names in lower case, and where they end."""
-    block = FIELDS.match(message, start, min(end, start + _MOST_HEADER_BYTES))
+    block = FIELDS.match(message, start, end)
     stop = block.end() if block else start
     return [(name.lower(), value) for name, value in _FIELD.findall(message, start, stop)], stop
 
@@ -120,7 +128,8 @@ def _leaves(message: bytes, fields: _Fields, start: int) -> Iterator[tuple[_Fiel
         kind = dict(fields).get(b"content-type", b"")
         spans = []
         if kind.lower().startswith(b"message/rfc822") and budget:
-            spans = [(start + 1, end)]
+            envelope = ENVELOPE.match(message, start + 1, end)
+            spans = [(envelope.end() if envelope else start + 1, end)]
         elif kind.lower().startswith(b"multipart") and (boundary := _BOUNDARY.search(kind)):
             mark = b"\n--" + (boundary[1] or boundary[2])
             place = _find_delimiter(message, mark, max(start - 1, 0), end)
@@ -129,7 +138,8 @@ def _leaves(message: bytes, fields: _Fields, start: int) -> Iterator[tuple[_Fiel
                 place = _find_delimiter(message, mark, begin - 1, end)
                 spans.append((begin, min(place + 1, end)))
         budget -= len(spans)
-        waiting += [(*_read_fields(message, begin, stop), stop) for begin, stop in reversed(spans)]
+        for begin, stop in reversed(spans):
+            waiting.append((*_read_fields(message, begin, min(stop, begin + _MOST_PART_HEADER_BYTES)), stop))
         if not spans:
             yield fields, start, end
 
@@ -171,7 +181,8 @@ def _text(data: bytes, content_type: bytes) -> str:
 def _labelled_text(data: bytes, charset: str) -> str:
     """In the character set that the message names or, where that is wrong or unknown, as detected."""
     try:
-        return data.decode(charset)
+        if codecs.lookup(charset).name not in _NOT_CHARSETS:
+            return data.decode(charset)
     except (LookupError, ValueError) as error:
         if (
             isinstance(error, UnicodeDecodeError)
