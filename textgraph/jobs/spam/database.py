@@ -109,15 +109,21 @@ class Database:
         """All or nothing. Reading a database that is not there gives an empty one; writing creates it."""
         if write and self.path is not None:
             _create_private(self.path)
-        try:
-            self._begin(write)
-            yield
-            self._open().commit()
-        except (sqlite3.Error, zstd.ZstdError) as error:
-            raise DatabaseError(f"{self.path}: {error}") from error
-        finally:
-            if self._connection is not None:
-                self._connection.rollback()
+            # Or else a link to nowhere would be taken for no database, and the change be made in memory.
+            self.path.stat()
+        with self._named_errors():
+            try:
+                self._begin(write)
+                yield
+                self._open().commit()
+            finally:
+                if self._connection is not None:
+                    self._connection.rollback()
+
+    def scrub(self) -> None:
+        """Rewrite the file. SQLite wipes a deleted row, but not copies left by moving it between pages."""
+        with self._named_errors():
+            self._run("VACUUM")
 
     def find(self, identity: bytes) -> Entry | None:
         return next(self._entries("identity = ?", identity), None)
@@ -126,7 +132,11 @@ class Database:
         return list(self._entries("number > ? ORDER BY number", number))
 
     def oldest(self, count: int) -> list[Entry]:
-        return list(self._entries("1 ORDER BY learned LIMIT ?", count))
+        """Of whichever class has more, so that a flood of one cannot push out the other."""
+        rank = "row_number() OVER (PARTITION BY spam ORDER BY learned DESC)"
+        return list(
+            self._entries(f"number IN (SELECT number FROM messages ORDER BY {rank} DESC LIMIT ?)", count)
+        )
 
     def before(self, time: float) -> list[Entry]:
         return list(self._entries("learned < ?", time))
@@ -217,6 +227,13 @@ class Database:
         finally:
             draft.unlink(missing_ok=True)
 
+    @contextmanager
+    def _named_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, zstd.ZstdError) as error:
+            raise DatabaseError(f"{self.path}: {error}") from error
+
     def _current_inode(self) -> int | None:
         try:
             return self.path.stat().st_ino if self.path else None
@@ -242,7 +259,7 @@ class Database:
         )
         self._inode = inode
         # Readers are locked out from the moment that a writer touches the file, so it must not do so early.
-        for setting in "secure_delete = ON", "page_size = 16384", "cache_spill = OFF":
+        for setting in "secure_delete = ON", "page_size = 16384", "cache_spill = OFF", "temp_store = MEMORY":
             self._run(f"PRAGMA {setting}")
 
     def _has_tables(self) -> bool:

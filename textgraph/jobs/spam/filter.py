@@ -148,6 +148,8 @@ class SpamFilter:
             )
             self.database.remove(found)
             self._weights.settle(found)
+        # Even if none was found, since an earlier attempt may have been cut short just here.
+        self.database.scrub()
         return len(found)
 
     def rebuild(self) -> None:
@@ -234,7 +236,7 @@ def missing(messages: list[int]) -> str | None:
         for label, count in zip(("ham", "spam"), messages, strict=True)
         if count < ENOUGH_OF_EACH
     ]
-    return f"expect unsure verdicts until the filter has learned {' and '.join(wanted)}" if wanted else None
+    return f"do not rely on the filter until it has learned {' and '.join(wanted)}" if wanted else None
 
 
 def _as_messages(messages: Mail) -> Iterator[Message]:

@@ -15,8 +15,9 @@ from textgraph.core.progress import notice
 from textgraph.jobs.spam.classifying import Judge
 from textgraph.jobs.spam.database import default_folder
 from textgraph.jobs.spam.filter import SpamFilter, missing
-from textgraph.jobs.spam.stamping import header_end, stamp
+from textgraph.jobs.spam.stamping import stamp
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
+from textgraph.readers.mail import is_mail
 
 _THRESHOLD = 5.0
 _REQUEST = re.compile(rb"([A-Z_]+) SPAMC/(\d)\.(\d+)\r?\n")
@@ -24,6 +25,8 @@ _CHECKS = ("CHECK", "SYMBOLS", "REPORT", "REPORT_IFSPAM", "PROCESS", "HEADERS")
 # A name that is safe as one part of a path.
 _USER = re.compile(r"\w[\w.@+=-]{0,127}", re.ASCII)
 _VERDICT_HEADERS = r"X-Spam-(?:Flag|Status|Level|Score|Report|Checker-Version)"
+# After HEADERS, spamc appends its own copy of what follows this, so the reply must hold all that is before.
+_SPAMC_BODY = re.compile(rb"\r\n\r\n|\n\n")
 _LONGEST_LINE, _MOST_HEADERS = 1024, 64
 _USERS_IN_MEMORY = 16
 _CLUES_IN_A_REPORT = 10
@@ -165,7 +168,8 @@ class Spamd:
                 _VERDICT_HEADERS,
             )
             if request.verb == "HEADERS":
-                body = body[: body.find(b"\n", header_end(body)) + 1 or None]
+                rest = _SPAMC_BODY.search(request.message)
+                body = body[: len(body) - len(request.message) + rest.end()] if rest else body
         # Exim asks as version 1.2, and wants the verdict straight after the status line.
         if request.version >= (1, 3) or request.verb in ("PROCESS", "HEADERS"):
             headers.insert(0, f"Content-length: {len(body)}")
@@ -185,6 +189,8 @@ class Spamd:
         label = request.headers.get("message-class", "").lower()
         if teach and (remove or label not in ("ham", "spam")):
             raise _RefusalError(_PROTOCOL, "Set needs a Message-class of ham or spam, and no Remove")
+        if teach and not is_mail(request.message):
+            raise _RefusalError(_DATA_ERROR, "the message does not start with a mail header")
         with self._teaching, SpamFilter(folder or self._folder) as pupil:
             if teach:
                 lessons = (

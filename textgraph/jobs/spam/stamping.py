@@ -10,7 +10,7 @@ _EMPTY_LINE = re.compile(rb"^\r?\n", re.MULTILINE)
 def stamp(message: bytes, headers: dict[str, str], replacing: str = "") -> bytes:
     """Add `headers` after the message's own. Those of the same names, or matching `replacing`, go."""
     start = envelope.end() if (envelope := ENVELOPE.match(message)) else 0
-    end = header_end(message, start)
+    end = empty.start() if (empty := _EMPTY_LINE.search(message, start)) else len(message)
     names = "|".join([*map(re.escape, headers), *filter(None, [replacing])]).encode()
     forged = re.compile(rb"^(?:%b)[ \t]*:.*\n?(?:[ \t].*\n?)*" % names, re.IGNORECASE | re.MULTILINE)
     head = forged.sub(b"", message[start:end])
@@ -20,8 +20,3 @@ def stamp(message: bytes, headers: dict[str, str], replacing: str = "") -> bytes
     # Before any line that is not a whole header, where some programs take the body to begin.
     place = fields.end() if (fields := FIELDS.match(head)) else 0
     return b"".join((message[:start], head[:place], added, head[place:], memoryview(message)[end:]))
-
-
-def header_end(message: bytes, start: int = 0) -> int:
-    """Where the first empty line starts, or else the message ends."""
-    return empty.start() if (empty := _EMPTY_LINE.search(message, start)) else len(message)
