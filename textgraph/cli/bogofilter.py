@@ -14,12 +14,12 @@ import textgraph
 from textgraph.cli.delivery import pass_through
 from textgraph.cli.process import prepare_for_mail, run
 from textgraph.cli.terminal import say
-from textgraph.core.errors import InputError, explanation, require
+from textgraph.core.errors import InputError, require
 from textgraph.core.progress import counted
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
-lazy from textgraph.jobs.spam.filter import SpamFilter
+lazy from textgraph.jobs.spam.filter import SpamFilter, missing
 lazy from textgraph.jobs.spam.stamping import stamp
-lazy from textgraph.readers.mail import Message, read_messages, split_mbox
+lazy from textgraph.readers.mail import Message, is_mail, only_mail, read_messages, split_mbox
 
 # The release whose behaviour is followed. Mail clients read this number.
 _VERSION = "1.2.5"
@@ -125,7 +125,7 @@ def _parse(arguments: list[str]) -> _Call:
     call = _Call(flags, paths)
     for pair in "sn", "SN", "sS", "nN", "us", "un", "uS", "uN":
         require(not all(map(call.has, pair)), f"-{pair[0]} and -{pair[1]} cannot be used together")
-    require(call.has("B") or not paths, f"extra arguments, such as {paths[:1]}; put -B before paths")
+    require(call.has("B") or not paths, f"extra arguments, such as {''.join(paths[:1])}; put -B before paths")
     require(len(flags.get("T", [])) <= 2, "-T can be given once or twice")
     require(re.fullmatch(r"[!-9;-~]+", call.header), f'"{call.header}" cannot be the name of a header')
     return call
@@ -179,15 +179,13 @@ def _messages(call: _Call, split: bool) -> Iterator[Message]:
         return
     lines = (os.fsdecode(line.rstrip(b"\r\n")) for line in sys.stdin.buffer)
     for path in call.paths if call.has("B") else filter(None, lines):
-        try:
-            yield from read_messages(path, split)
-        except OSError as error:
-            # Mail moves while a client works through its list; bogofilter goes on, too.
-            say(f"textgraph: {explanation(error)}")
+        # A path that cannot be read ends the run, as in bogofilter: skipping it would leave a client waiting.
+        yield from read_messages(path, split)
 
 
 def _register(call: _Call, spam_filter: SpamFilter, messages: Iterator[Message]) -> None:
     if call.has("sn"):
+        messages = only_mail(messages)
         lessons = spam_filter.learn(spam=messages) if call.has("s") else spam_filter.learn(ham=messages)
         count = sum(lesson.new + lesson.known + lesson.corrected for lesson in lessons)
     else:
@@ -197,8 +195,10 @@ def _register(call: _Call, spam_filter: SpamFilter, messages: Iterator[Message])
 
 
 def _judge(call: _Call, spam_filter: SpamFilter, message: bytes) -> Verdict:
-    verdict = spam_filter.check(message)
-    if call.has("u") and verdict.label != "unsure":
+    judge = spam_filter.judge()
+    verdict = judge.check(message)
+    # With so little learned, verdicts are guesses, and learning them would make them certainties.
+    if call.has("u") and verdict.label != "unsure" and not missing(judge.messages) and is_mail(message):
         ham, spam = ([], [message]) if verdict.label == "spam" else ([message], [])
         spam_filter.learn(ham, spam, own_verdicts=True)
     return verdict

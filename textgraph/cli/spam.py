@@ -23,7 +23,7 @@ lazy from textgraph.jobs.spam.filter import SpamFilter, missing
 lazy from textgraph.jobs.spam.plain import PlainJudge
 lazy from textgraph.jobs.spam.server import listen
 lazy from textgraph.jobs.spam.spamd import Spamd
-lazy from textgraph.readers.mail import Message, read_index, read_messages
+lazy from textgraph.readers.mail import Message, only_mail, read_index, read_messages
 
 app = options.group("Filter spam.")
 
@@ -63,7 +63,7 @@ def learn(
     if not ham and not spam:
         raise typer.BadParameter("give --ham PATH, --spam PATH or both")
     with SpamFilter(db, processes=thread_count(threads)) as spam_filter:
-        lessons = spam_filter.learn(_mail(ham), _mail(spam))
+        lessons = spam_filter.learn(only_mail(_mail(ham)), only_mail(_mail(spam)))
         require(lessons, f"{', '.join([*(ham or []), *(spam or [])])}: there is no mail to learn")
         show(lessons, json)
         held = spam_filter.status()
@@ -147,6 +147,8 @@ def explain(
                 judge = spam_filter.judge()
         case _:
             raise InputError(f"{path}: explain takes exactly one message")
+    if lacking := missing(judge.messages):
+        notice(f"{spam_filter.database.folder}: {lacking}")
     verdict = judge.check(message.data, message.id)
     notice(f"{verdict.id}: {verdict.label}, score {verdict.score:.6f}")
     show(judge.explain(message.data)[:top], json, ("where", "text", "weight"))
