@@ -1,6 +1,6 @@
 """Array types, and the checks that turn what callers pass into them."""
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -48,7 +48,24 @@ def dense(matrix: Any) -> Floats:
     return matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
 
 
+def in_float64[M: Matrix](matrix: M) -> M:
+    """Unlike scipy's `astype`, this never sorts the caller's entries, which would change later rounding."""
+    if isinstance(matrix, np.ndarray):
+        return cast(M, matrix.astype(np.float64, copy=False))
+    arrays = matrix.data.astype(np.float64, copy=False), matrix.indices, matrix.indptr
+    return cast(M, sparse.csr_array(arrays, shape=matrix.shape))
+
+
+def canonical(matrix: Matrix) -> Matrix:
+    """The same matrix, with no place stored twice."""
+    if not isinstance(matrix, np.ndarray) and not matrix.has_canonical_format:
+        matrix = matrix.copy()
+        matrix.sum_duplicates()
+    return matrix
+
+
 def squared(matrix: Matrix) -> Matrix:
+    """Each stored value squared, so a sparse matrix must store no place twice: see `canonical`."""
     if isinstance(matrix, np.ndarray):
         return np.square(matrix)
     return sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)

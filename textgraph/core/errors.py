@@ -35,6 +35,11 @@ def require_positive(**settings: float) -> None:
         require(0 < value < float("inf"), f"{name} is {value}; it must be above 0")
 
 
+def require_not_negative(**settings: float) -> None:
+    for name, value in settings.items():
+        require(value >= 0, f"{name} is {value}; it must be 0 or more")
+
+
 def explanation(error: Exception) -> str:
     """One line for the user."""
     if isinstance(error, OSError) and error.strerror:

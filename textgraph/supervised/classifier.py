@@ -112,7 +112,7 @@ class Classifier(Estimator):
     def score(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
         """The share of samples whose labels are all right."""
         predicted = self.predict(X)
-        right = (predicted == np.reshape(y, predicted.shape)).reshape(len(predicted), -1).all(axis=1)
+        right = (predicted == dense(y).reshape(predicted.shape)).reshape(len(predicted), -1).all(axis=1)
         return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)))
 
     def __sklearn_tags__(self) -> Tags:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgraph.core.arrays import Array, Flags, Floats, Integers, Sparse, row_norms
+from textgraph.core.arrays import Array, Flags, Floats, Integers, Sparse
 from textgraph.core.kernels.lanes import LANES, aligned_rows
 from textgraph.core.kernels.random import seed_state
 from textgraph.core.progress import stage
@@ -39,6 +39,7 @@ class _Block:
     duals: Floats
     weights: Floats
     bias: Floats
+    bias_lengths: Floats
     order: Integers
     progress: Array
     lanes: Floats
@@ -57,10 +58,11 @@ class _Block:
             duals=np.zeros(members.shape),
             weights=np.zeros((features, 1), dtype) if width == 1 else aligned_rows(features, width, dtype),
             bias=np.zeros(width),
+            bias_lengths=np.full(width, 1.0 if loss.penalises_bias else dual_kernel.FREE_BIAS_LENGTH),
             order=order,
             progress=np.array([(seed_state(seed), len(order), 0, 0, 0, False, False)], dual_kernel.PROGRESS),
             lanes=aligned_rows(2, width, dtype),
-            scratch=np.zeros((5, width)),
+            scratch=np.zeros((8, width)),
         )
 
 
@@ -69,11 +71,12 @@ def solve_dual(
 ) -> Solution:
     """Stop when the duality gap is `tol` of the objective, or after the work of `max_iter` full passes."""
     samples, columns = loss.members.shape
-    with np.errstate(over="ignore"):
-        lengths = row_norms(matrix).astype(np.float64) ** 2
-    require_finite(lengths)
     indices = np.ascontiguousarray(matrix.indices).view(f"u{matrix.indices.itemsize}")
-    rows = matrix.indptr, indices, np.ascontiguousarray(matrix.data), lengths
+    data, lengths = np.ascontiguousarray(matrix.data), np.empty(samples)
+    dual_kernel.measure_rows(matrix.indptr, indices, data, np.zeros(matrix.shape[1], data.dtype), lengths)
+    with np.errstate(over="ignore"):
+        require_finite(lengths.astype(data.dtype))
+    rows = matrix.indptr, indices, data, lengths
 
     def work(block: _Block) -> None:
         problem = block.members, block.costs, _CODES[type(loss)], float(tol)
@@ -81,6 +84,7 @@ def solve_dual(
             block.duals,
             block.weights,
             block.bias,
+            block.bias_lengths,
             block.order,
             block.progress,
             block.lanes,

@@ -32,8 +32,10 @@ _ENTRIES_A_CALL = 20_000_000
 # A sample with less than this share of the mean gap is set aside, for the work of this many full passes.
 _NEGLIGIBLE_SHARE = 0.1
 _PASSES_ASIDE = 2
-# The bias is the weight of a constant feature. Where it has no penalty, any constant gives the same answer.
-_FREE_BIAS_LENGTH = 0.3
+# The bias is the weight of a constant feature. Where it has no penalty, any constant gives the same answer,
+# and one with about this share of a row's squared length gives it soonest.
+FREE_BIAS_LENGTH = 0.3
+_LEAST_CURVATURE = 1e-12
 _MOST_ROOT_STEPS = 50
 _ROOT_TOLERANCE = 1e-2
 
@@ -72,7 +74,7 @@ def _logistic_step(margin: float, old: float, stiffness: float) -> tuple[float, 
 
 @subroutine
 def _softmax_step(
-    scores: Floats, old: Floats, stiffness: float, logs: Floats, shares: Floats
+    scores: Floats, old: Floats, stiffness: Floats, logs: Floats, shares: Floats
 ) -> tuple[float, float]:
     """Solve log(shares) + stiffness × (shares − old) = scores + a constant, for shares that add up to 1.
 
@@ -92,14 +94,14 @@ def _softmax_step(
     for _ in range(_MOST_ROOT_STEPS):
         excess, response = -1.0, 0.0
         for k in classes:
-            give = shares[k] / (1 + stiffness * shares[k])
-            excess += shares[k] + give * (scores[k] - shift - logs[k] - stiffness * (shares[k] - old[k]))
+            give = shares[k] / (1 + stiffness[k] * shares[k])
+            excess += shares[k] + give * (scores[k] - shift - logs[k] - stiffness[k] * (shares[k] - old[k]))
             response += give
         shift += excess / response
         longest = 0.0
         for k in classes:
-            step = (scores[k] - shift - logs[k] - stiffness * (shares[k] - old[k])) / (
-                1 + stiffness * shares[k]
+            step = (scores[k] - shift - logs[k] - stiffness[k] * (shares[k] - old[k])) / (
+                1 + stiffness[k] * shares[k]
             )
             longest = max(longest, abs(step))
             logs[k] = min(logs[k] + step, 0.0)
@@ -115,6 +117,44 @@ def _divergence(first: float, second: float) -> float:
     return (first - second) ** 2 / (first + second + 1e-300)
 
 
+@subroutine
+def _fit_bias_lengths(
+    duals: Floats, costs: Floats, lengths: Floats, imbalance: Floats, bias_lengths: Floats, sums: Floats
+) -> float:
+    """Suit each free bias's constant to how loosely the data hold it. Return the biases' part of the gap.
+
+    With curvatures h, the objective bends along a bias by at least Σh / (1 + Σ h × length), however the
+    weights respond. Its slope there is the sum of the duals, `imbalance`.
+    """
+    curvature, reach, columns, gap = sums[0], sums[1], range(len(imbalance)), 0.0
+    for k in columns:
+        curvature[k], reach[k] = _LEAST_CURVATURE, 0
+    for sample in range(len(duals)):
+        for k in columns:
+            alpha, cost = abs(duals[sample, k]), costs[sample, min(k, costs.shape[1] - 1)]
+            bend = alpha * (1 - alpha / cost) if alpha < cost else 0.0
+            curvature[k] += bend
+            reach[k] += bend * lengths[sample]
+    for k in columns:
+        bias_lengths[k] = (1 + FREE_BIAS_LENGTH * reach[k]) / curvature[k]
+        gap += imbalance[k] ** 2 * (1 + reach[k]) / curvature[k]
+    return gap
+
+
+@Kernel
+def measure_rows(indptr: Integers, indices: Integers, data: Floats, row: Floats, lengths: Floats) -> None:
+    """Each row's squared length, even where it names a column twice. `row` is zeros, before and after."""
+    for sample in range(len(lengths)):
+        start, end, length = indptr[sample], indptr[sample + 1], 0.0
+        columns, values = indices[start:end], data[start:end]
+        for entry in range(len(columns)):
+            length += values[entry] * (values[entry] + 2 * row[columns[entry]])
+            row[columns[entry]] += values[entry]
+        for column in columns:
+            row[column] = 0
+        lengths[sample] = length
+
+
 @Kernel
 def descend(
     indptr: Integers,
@@ -128,6 +168,7 @@ def descend(
     duals: Floats,
     weights: Floats,
     bias: Floats,
+    bias_lengths: Floats,
     order: Integers,
     state: Array,
     lanes: Floats,
@@ -136,8 +177,7 @@ def descend(
     progress, columns = state[0], range(members.shape[1])
     products, changes = lanes[0], lanes[1]
     scores, best, old, logs, imbalance = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
-    free_bias = loss >= LOGISTIC
-    bias_length = _FREE_BIAS_LENGTH if free_bias else 1.0
+    stiffness, free_bias = scratch[5], loss >= LOGISTIC
     stop = progress["entries"] + _ENTRIES_A_CALL
     while progress["entries"] < stop and not progress["converged"]:
         active = progress["active"]
@@ -149,7 +189,7 @@ def descend(
             prefetch_row(
                 indices[indptr[coming] : indptr[coming + 1]], data[indptr[coming] : indptr[coming + 1]]
             )
-            start, end, length = indptr[sample], indptr[sample + 1], lengths[sample] + bias_length
+            start, end, length = indptr[sample], indptr[sample + 1], lengths[sample]
             progress["entries"] += end - start + members.shape[1]
             score_row(indices[start:end], data[start:end], weights, products)
             for k in columns:
@@ -159,8 +199,9 @@ def descend(
                 cost = costs[sample, 0]
                 for k in columns:
                     old[k] = members[sample, k] - duals[sample, k] / cost
+                    stiffness[k] = cost * (length + bias_lengths[k])
                     objective -= cost * members[sample, k] * scores[k]
-                part, normaliser = _softmax_step(scores, old, cost * length, logs, best)
+                part, normaliser = _softmax_step(scores, old, stiffness, logs, best)
                 gap += cost * part
                 objective += cost * normaliser
                 for k in columns:
@@ -169,17 +210,18 @@ def descend(
                 for k in columns:
                     cost, sign = costs[sample, min(k, costs.shape[1] - 1)], 2.0 * members[sample, k] - 1
                     margin, alpha = sign * scores[k], sign * duals[sample, k]
+                    whole = length + bias_lengths[k]
                     if cost == 0:
                         best[k] = 0
                     elif loss == LOGISTIC:
-                        chance, present = _logistic_step(margin, alpha / cost, cost * length)
+                        chance, present = _logistic_step(margin, alpha / cost, cost * whole)
                         best[k] = sign * cost * chance
                         gap += cost * (
                             _divergence(alpha / cost, present) + _divergence(1 - alpha / cost, 1 - present)
                         )
                         objective += cost * present
                     else:
-                        alpha, part, paid = _hinge_step(margin, alpha, cost, length, loss == SQUARED_HINGE)
+                        alpha, part, paid = _hinge_step(margin, alpha, cost, whole, loss == SQUARED_HINGE)
                         best[k] = sign * alpha
                         gap += part
                         objective += paid
@@ -190,7 +232,7 @@ def descend(
                 moved |= change != 0
                 changes[k] = change
                 duals[sample, k] += change
-                bias[k] += bias_length * change
+                bias[k] += bias_lengths[k] * change
                 imbalance[k] += change
             if moved:
                 add_row(indices[start:end], data[start:end], weights, changes)
@@ -199,9 +241,10 @@ def descend(
                 order[place], order[kept] = order[kept], sample
                 kept += 1
         if active == len(order):
-            for k in columns:
-                total_gap += free_bias * imbalance[k] ** 2
-            small = total_gap <= tol * objective
+            if free_bias:
+                total_gap += _fit_bias_lengths(duals, costs, lengths, imbalance, bias_lengths, scratch[6:])
+            # A label that is always on, or never, has an objective that only approaches zero.
+            small = total_gap <= tol * (objective + free_bias * tol)
             progress["converged"] = small and progress["checking"]
             progress["checking"], progress["gap"] = small, total_gap
             progress["next_full_pass"] = progress["entries"] + (not small) * _PASSES_ASIDE * (
@@ -211,5 +254,5 @@ def descend(
                 # A bias without a penalty needs duals that add up to zero. Moving the centre of its penalty
                 # to where it now stands (the method of multipliers) brings that about.
                 for k in columns:
-                    bias[k] += bias_length * imbalance[k]
+                    bias[k] += bias_lengths[k] * imbalance[k]
         progress["active"] = kept if kept and progress["entries"] < progress["next_full_pass"] else len(order)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgraph.core.arrays import Matrix, row_norms
+from textgraph.core.arrays import Matrix, canonical, row_norms
 from textgraph.core.errors import DivergenceError
 from textgraph.core.progress import stage
 from textgraph.supervised.losses import Loss
@@ -14,7 +14,7 @@ def solve_by_gradient(
 ) -> Solution:
     """Follow the gradient of the objective divided by the total cost, until no part of it is above `tol`."""
     total = loss.costs.sum(axis=0).max()
-    steepest_bend = 1 + ((row_norms(matrix) ** 2 + 1) @ loss.costs).max() / 2
+    steepest_bend = 1 + ((row_norms(canonical(matrix)) ** 2 + 1) @ loss.costs).max() / 2
     rate = 1 / steepest_bend if learning_rate is None else learning_rate / total
     scores = np.zeros(loss.members.shape)
     weights, bias = np.zeros((matrix.shape[1], scores.shape[1])), np.zeros(scores.shape[1])

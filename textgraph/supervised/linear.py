@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Floats, Matrix, MatrixLike
-from textgraph.core.errors import ConvergenceWarning, require_positive
+from textgraph.core.arrays import Floats, Matrix, MatrixLike, in_float64
+from textgraph.core.errors import ConvergenceWarning, require_not_negative, require_positive
 from textgraph.supervised.classifier import Classifier, ClassWeight, Targets
 from textgraph.supervised.losses import Hinge, Loss
 from textgraph.supervised.newton import NARROW, solve_newton
@@ -44,13 +44,16 @@ class LinearClassifier(Classifier):
     def _solve(self, matrix: Matrix, loss: Loss) -> Solution:
         # Coordinate descent is quick when rows have little in common; Newton's method does not mind.
         if isinstance(loss, Hinge) or (not isinstance(matrix, np.ndarray) and matrix.shape[1] > NARROW):
-            return solve_dual(
-                sparse.csr_array(matrix), loss, self.tol, self.max_iter, self.seed, self.threads
-            )
+            rows = sparse.csr_array(matrix)
+            if isinstance(loss, Hinge):
+                # At the hinge's corner, float32's rounding of a margin, times C, can exceed the tolerance.
+                rows = in_float64(rows)
+            return solve_dual(rows, loss, self.tol, self.max_iter, self.seed, self.threads)
         return solve_newton(matrix, loss, self.tol, self.max_iter)
 
     def _minimise(self, matrix: Matrix, targets: Targets, loss: type[Loss]) -> Solution:
         require_positive(C=self.C, tol=self.tol, max_iter=self.max_iter)
+        require_not_negative(seed=self.seed)
         solution = self._solve(matrix, loss(targets.sides(), self.C * targets.weights(self.class_weight)))
         if not solution.converged:
             warnings.warn(

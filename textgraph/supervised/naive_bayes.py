@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike
 lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_training_matrix, dense, entries, squared
+from textgraph.core.arrays import (
+    Floats,
+    Matrix,
+    MatrixLike,
+    as_training_matrix,
+    canonical,
+    dense,
+    entries,
+    in_float64,
+    squared,
+)
 from textgraph.core.errors import require, require_positive
 from textgraph.supervised.classifier import Classifier, Targets
 
@@ -139,7 +149,7 @@ class GaussianNaiveBayes(_NaiveBayes):
     def _centred(self, matrix: Matrix) -> Matrix:
         if isinstance(matrix, np.ndarray) or self.centre_.any():
             return np.asarray(matrix - self.centre_)
-        return matrix.astype(np.float64)
+        return in_float64(canonical(matrix))
 
     def _log_likelihood(self, matrix: Matrix) -> Floats:
         centred, means = self._centred(matrix), self.theta_ - self.centre_

@@ -6,7 +6,7 @@ rest, are solved side by side, each with its own step sizes. The bias is the las
 
 import numpy as np
 
-from textgraph.core.arrays import Flags, Floats, Matrix, dense, squared
+from textgraph.core.arrays import Flags, Floats, Matrix, dense, in_float64, squared
 from textgraph.core.progress import stage
 from textgraph.supervised.losses import Derivatives, Loss
 from textgraph.supervised.solution import Solution, require_finite
@@ -21,7 +21,7 @@ _MOST_HALVINGS = 40
 
 
 def solve_newton(matrix: Matrix, loss: Loss, tol: float, max_iter: int) -> Solution:
-    """Stop when a step promises to lower no objective by more than `tol` of its value."""
+    """Stop when no objective can be lowered by more than `tol` of its value."""
     with stage("Fitting") as advance, np.errstate(over="ignore", invalid="ignore"):
         newton = _Newton(matrix, loss)
         iterations, converged = 0, False
@@ -34,7 +34,7 @@ def solve_newton(matrix: Matrix, loss: Loss, tol: float, max_iter: int) -> Solut
 
 class _Newton:
     def __init__(self, matrix: Matrix, loss: Loss) -> None:
-        self.matrix, self.loss = matrix.astype(np.float64, copy=False), loss
+        self.matrix, self.loss = in_float64(matrix), loss
         self.weights = np.zeros((matrix.shape[1] + 1, loss.members.shape[1]))
         self.scores = np.zeros(loss.members.shape)
         self.ridge = np.append(np.ones(matrix.shape[1]), loss.penalises_bias)[:, None]
@@ -51,10 +51,16 @@ class _Newton:
         """Take one step, and say which problems are still unsettled."""
         derivatives = self.loss.derivatives(self.scores)
         gradient = self.ridge * self.weights + self._pull(derivatives.slope)
-        step = self._conjugate_gradients(gradient, derivatives, tol * self.objective)
-        promise = -self._dot(gradient, step)
-        unsettled = promise > 2 * tol * (self.objective + tol)
-        return unsettled & self._line_search(step, promise)
+        allowed = 2 * tol * (self.objective + tol)
+        if self.loss.penalises_bias:
+            # The squared hinge's curvature jumps, so a step can promise little far from the end. But with
+            # every weight penalised, half the gradient's squared length bounds what is left to gain.
+            unsettled = self._dot(gradient, gradient) > allowed
+            step = self._conjugate_gradients(gradient * unsettled, derivatives, np.zeros_like(allowed))
+        else:
+            step = self._conjugate_gradients(gradient, derivatives, tol * self.objective)
+            unsettled = -self._dot(gradient, step) > allowed
+        return unsettled & self._line_search(step, -self._dot(gradient, step))
 
     def _push(self, weights: Floats) -> Floats:
         return self.matrix @ weights[:-1] + weights[-1]  # type: ignore[no-any-return]
