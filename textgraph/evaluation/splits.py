@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from textgraph.core.arrays import Integers
-from textgraph.core.errors import require
+from textgraph.core.errors import require, require_not_negative
 
 type Split = tuple[Integers, Integers]
 
@@ -12,13 +12,14 @@ type Split = tuple[Integers, Integers]
 def _strata(y: ArrayLike) -> Integers:
     """A number for each sample's class; with several labels, for its rarest."""
     labels = np.asarray(y)
-    if labels.ndim == 2:
+    if labels.ndim == 2 and labels.shape[1] > 1:
         return np.asarray(np.where(labels, labels.sum(axis=0), len(labels) + 1).argmin(axis=1))
-    return np.asarray(np.unique_inverse(labels).inverse_indices, np.int64)
+    return np.asarray(np.unique_inverse(labels.ravel()).inverse_indices, np.int64)
 
 
 def _dealing_order(y: ArrayLike, seed: int) -> Integers:
     """The samples, shuffled within each class. A class's only sample is left out: it is needed to learn."""
+    require_not_negative(seed=seed)
     strata = _strata(y)
     shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(np.bincount(strata)[strata] > 1))
     return np.asarray(shuffled[np.argsort(strata[shuffled], kind="stable")])
