@@ -67,6 +67,7 @@ class BagOfWords(Estimator):
         if vocabulary is not None:
             counts = self._count_known(texts, vocabulary)
         elif self.hash_columns is not None:
+            require(self.min_documents <= 1, "min_documents needs a vocabulary; drop it or hash_columns")
             counts = self._count_hashed(texts, self.hash_columns)
         else:
             counts, vocabulary = self._count_new(texts)
