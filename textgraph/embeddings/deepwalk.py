@@ -64,7 +64,9 @@ class DeepWalk(Embedding):
             first, end = -(-start // stride), -(-stop // stride)
             sweeps = range(first // nodes, end // nodes + 1)
             starts = [order(sweep)[max(first - sweep * nodes, 0) : end - sweep * nodes] for sweep in sweeps]
-            return walker.walk(np.concatenate(starts), self.walk_length, seed_state(self.seed, start)).ravel()
+            # Training draws from streams 0 to 2 of the same start, and no number at all would mean 0.
+            random = seed_state(self.seed, start, 3)
+            return walker.walk(np.concatenate(starts), self.walk_length, random).ravel()
 
         # One walk from every node tells well enough how often each is visited, and visits each at least once.
         counts, sweep = np.zeros(nodes + 1, np.int64), nodes * stride

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from textgraph.core.arrays import Floats, Integers, scale_to_unit_rows
-from textgraph.core.errors import require, require_positive
+from textgraph.core.errors import require_not_negative, require_positive
 from textgraph.core.estimator import Estimator
 
 BREAK = -1
@@ -45,7 +45,7 @@ class Embedding(Estimator):
         require_positive(
             dimensions=self.dimensions, window=self.window, epochs=self.epochs, negatives=self.negatives
         )
-        require(self.subsampling >= 0, f"subsampling is {self.subsampling}; it must be 0 or more")
+        require_not_negative(subsampling=self.subsampling, seed=self.seed)
         if self.learning_rate is not None:
             require_positive(learning_rate=self.learning_rate)
 

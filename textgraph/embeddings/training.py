@@ -28,6 +28,8 @@ _LARGEST_ENTRY = 1e3
 _TOKENS_A_ROW = 8
 _FEWEST_TOKENS_A_STRETCH = 2_000
 _FEWEST_MERGES = 200
+# No window reaches from one stretch into the next, so shorter ones would lose many pairs.
+_SHORTEST_STRETCH = 200
 # About a tenth of a second of work, in multiplications.
 _MOST_WORK_A_STRETCH = 2e9
 _MOST_BYTES_OF_COPIES = 2 << 30
@@ -45,21 +47,14 @@ def train_vectors(sentences: Sentences, settings: Embedding, cbow: bool, rate: f
     shared[:rows, dimensions:] = 0
 
     slots = -(-(settings.negatives + 1) // kernel.GROUP) * kernel.GROUP
-    affordable = _MOST_WORK_A_STRETCH // (width * slots * (settings.window + 1) * 3)
-    stretch = int(min(max(_TOKENS_A_ROW * rows, _FEWEST_TOKENS_A_STRETCH), max(affordable, 100)))
-    threads = min(
-        thread_count(settings.threads),
-        max(1, sentences.length // (_FEWEST_MERGES * _FEWEST_TOKENS_A_STRETCH)),
-        max(2, _MOST_BYTES_OF_COPIES // shared.nbytes),
-    )
-    stretch = max(1, min(stretch, sentences.length // (_FEWEST_MERGES * threads)), min(stretch, 200))
+    threads, stretch = _divide(sentences.length, shared, slots, settings)
     copies = shared[None]
     if threads > 1:
         copies = aligned_rows(threads * len(shared), width).reshape(threads, -1, width)
         copies[:] = shared
     touched = np.zeros((threads, len(shared)), np.bool_)
     learn = _learner(sentences, settings, cbow, rate, slots)
-    learners = [_Thread(copies[thread], touched[thread], settings.window) for thread in range(threads)]
+    learners = [_Thread(copies[thread], touched[thread]) for thread in range(threads)]
 
     def merge_rows(bounds: tuple[int, int]) -> None:
         merge(shared, copies, touched, bounds[0], bounds[1], aligned_rows(2, width))
@@ -80,11 +75,23 @@ def train_vectors(sentences: Sentences, settings: Embedding, cbow: bool, rate: f
     return shared[:rows, :dimensions].copy()
 
 
+def _divide(length: int, shared: Floats, slots: int, settings: Embedding) -> tuple[int, int]:
+    """How many threads to use, and how many tokens each learns from between merges."""
+    worth_a_thread = max(1, length // (_FEWEST_MERGES * _FEWEST_TOKENS_A_STRETCH))
+    room_for_copies = max(2, _MOST_BYTES_OF_COPIES // shared.nbytes)
+    threads = min(thread_count(settings.threads), worth_a_thread, room_for_copies)
+
+    words, width = len(shared) // 2 - 1, shared.shape[1]
+    worth_a_merge = max(_TOKENS_A_ROW * words, _FEWEST_TOKENS_A_STRETCH)
+    quick_enough = int(_MOST_WORK_A_STRETCH // (3 * width * slots * (settings.window + 1)))
+    merged_often_enough = length // (_FEWEST_MERGES * threads)
+    return threads, max(min(worth_a_merge, quick_enough, merged_often_enough), _SHORTEST_STRETCH)
+
+
 @dataclass
 class _Thread:
     vectors: Floats
     touched: Flags
-    window: int
 
 
 def _learner(
