@@ -36,9 +36,7 @@ class Textgraph:
         self.filter = SpamFilter(Database(None))
 
     def judge(self, path, update):
-        verdict = self.filter.check(path.read_bytes())
-        if update and verdict.label != "unsure":
-            self.filter.learn(**{verdict.label: [path.read_bytes()]}, own_verdicts=True)
+        verdict = self.filter.check(path.read_bytes(), learn=update)
         return verdict.label, verdict.score
 
     def teach(self, path, spam, undo):

@@ -17,9 +17,9 @@ from textgraph.cli.terminal import say
 from textgraph.core.errors import InputError, require
 from textgraph.core.progress import counted
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
-lazy from textgraph.jobs.spam.filter import SpamFilter, missing
+lazy from textgraph.jobs.spam.filter import SpamFilter
 lazy from textgraph.jobs.spam.stamping import stamp
-lazy from textgraph.readers.mail import Message, is_mail, only_mail, read_messages, split_mbox
+lazy from textgraph.readers.mail import Message, only_mail, read_messages, split_mbox
 
 # The release whose behaviour is followed. Mail clients read this number.
 _VERSION = "1.2.5"
@@ -163,7 +163,7 @@ def _carry_out(call: _Call) -> int:
             return 0
         status = _STATUS["unsure"]
         for message in _messages(call, split=call.has("M")):
-            verdict = _judge(call, spam_filter, message.data)
+            verdict = spam_filter.check(message.data, learn=call.has("u"))
             status = _STATUS[verdict.label]
             if call.has("vtT"):
                 # Claws Mail waits for each line before it sends the next path.
@@ -194,16 +194,6 @@ def _register(call: _Call, spam_filter: SpamFilter, messages: Iterator[Message])
         say(f"# {counted(count, 'message')}")
 
 
-def _judge(call: _Call, spam_filter: SpamFilter, message: bytes) -> Verdict:
-    judge = spam_filter.judge()
-    verdict = judge.check(message)
-    # With so little learned, verdicts are guesses, and learning them would make them certainties.
-    if call.has("u") and verdict.label != "unsure" and not missing(judge.messages) and is_mail(message):
-        ham, spam = ([], [message]) if verdict.label == "spam" else ([message], [])
-        spam_filter.learn(ham, spam, own_verdicts=True)
-    return verdict
-
-
 def _pass(call: _Call, spam_filter: SpamFilter) -> int:
     require(not call.has("bB"), "-p takes its message from standard input or -I, not from -b or -B")
     data = Path(call.value("I")).read_bytes() if call.has("I") else sys.stdin.buffer.read()
@@ -216,7 +206,7 @@ def _pass(call: _Call, spam_filter: SpamFilter) -> int:
         if not spam_filter.database.exists:
             say(f"textgraph: nothing is learned in {spam_filter.database.folder}; mail is unchanged")
             return data
-        verdicts.extend(_judge(call, spam_filter, message) for message in messages)
+        verdicts.extend(spam_filter.check(message, learn=call.has("u")) for message in messages)
         return b"".join(
             stamp(one, {call.header: _value(verdict)})
             for one, verdict in zip(messages, verdicts, strict=True)

@@ -23,7 +23,7 @@ class Interner:
 
     def add(self, keys: Keys) -> tuple[Integers, Integers]:
         """Return each key's number, and where in `keys` each new number first stands."""
-        self._reserve(self.size + len(keys))
+        self._reserve(max(self.size + len(keys), 1))
         numbers, firsts = np.empty(len(keys), np.int32), np.empty(len(keys), np.int64)
         new = _intern.sized(len(keys))(keys, self._slots, self._keys, self.size, numbers, firsts)
         self.size += new

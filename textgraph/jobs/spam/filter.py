@@ -16,7 +16,7 @@ from textgraph.jobs.spam.database import Database, Entry, Source, default_folder
 from textgraph.jobs.spam.verdicts import ENOUGH_OF_EACH, Cutoffs, Verdict
 from textgraph.jobs.spam.weights import Weights, stored_features
 from textgraph.readers.mime import Excerpt, identify
-lazy from textgraph.readers.mail import Message, in_batches
+lazy from textgraph.readers.mail import Message, in_batches, is_mail
 
 # A slot counts messages in 16 bits.
 MOST_MESSAGES = 50_000
@@ -70,11 +70,8 @@ class SpamFilter:
     def __init__(
         self, folder: PathLike | Database | None = None, cutoffs: Cutoffs | None = None, processes: int = 1
     ) -> None:
-        self.database = (
-            folder
-            if isinstance(folder, Database)
-            else Database(default_folder() if folder is None else folder)
-        )
+        folder = default_folder() if folder is None else folder
+        self.database = folder if isinstance(folder, Database) else Database(folder)
         self.cutoffs, self.processes = cutoffs or Cutoffs(), processes
         self._weights = Weights(self.database, processes)
 
@@ -89,8 +86,14 @@ class SpamFilter:
         with self.database.transaction():
             return Judge(self._weights.current(), self.cutoffs)
 
-    def check(self, message: bytes) -> Verdict:
-        return self.judge().check(message)
+    def check(self, message: bytes, learn: bool = False) -> Verdict:
+        """With `learn`, a verdict other than unsure is learned too, once the filter knows enough."""
+        judge = self.judge()
+        verdict = judge.check(message)
+        if learn and verdict.label != "unsure" and not missing(judge.messages) and is_mail(message):
+            ham, spam = ([], [message]) if verdict.label == "spam" else ([message], [])
+            self.learn(ham, spam, own_verdicts=True)
+        return verdict
 
     def learn(self, ham: Mail = (), spam: Mail = (), own_verdicts: bool = False) -> list[Lesson]:
         """All or nothing. A message already learned changes nothing, unless its label is now the other one.
@@ -98,29 +101,21 @@ class SpamFilter:
         `own_verdicts` marks labels that came from the filter, which never replace a label that is there.
         """
         examples = [*self._examples(ham, False), *self._examples(spam, True)]
-        as_ham, as_spam = (
-            {example.identity for example in examples if example.spam == side} for side in (False, True)
-        )
+        as_ham = {example.identity for example in examples if not example.spam}
+        conflicts = {example.identity for example in examples if example.spam} & as_ham
         tally = Counter[tuple[str, bool, Outcome]]()
         removed: list[Entry] = []
         doubted = self._misjudged(examples) if len(examples) <= _BY_HAND and not own_verdicts else set()
         with self.database.transaction(write=True):
             for example in examples:
                 outcome: Outcome = "conflicting"
-                if example.identity in as_ham and example.identity in as_spam:
+                if example.identity in conflicts:
                     if example.spam:
                         notice(f"{example.id}: given as both ham and spam, so left alone")
                 else:
                     outcome = self._store(example, own_verdicts, example.identity in doubted, removed)
                 tally[example.folder, example.spam, outcome] += 1
-            if (excess := self.database.count() - MOST_MESSAGES) > 0:
-                # More than need be, so that the next message does not have to do this again.
-                removed += (oldest := self.database.oldest(excess + MOST_MESSAGES // 100))
-                self.database.remove(oldest)
-                notice(
-                    f"forgot the oldest {counted(len(oldest), 'message')}, to stay within {MOST_MESSAGES:,}"
-                )
-            self._weights.settle(removed)
+            self._weights.settle(removed + self._make_room())
         outcomes: tuple[Outcome, ...] = "new", "known", "corrected", "conflicting"
         return [
             Lesson(folder, "spam" if side else "ham", *(tally[folder, side, outcome] for outcome in outcomes))
@@ -138,14 +133,11 @@ class SpamFilter:
         if not self.database.exists:
             return 0
         with self.database.transaction(write=True):
-            found = list(filter(None, map(self.database.find, identities)))
+            entries = set(filter(None, map(self.database.find, identities)))
             if older_than_days is not None:
-                found += self.database.before(time.time() - older_than_days * 86400)
-            found = list(
-                {
-                    entry.number: entry for entry in found if only in (None, "spam" if entry.spam else "ham")
-                }.values()
-            )
+                entries.update(self.database.before(time.time() - older_than_days * 86400))
+            found = [entry for entry in entries if only in (None, "spam" if entry.spam else "ham")]
+            found.sort(key=lambda entry: entry.number)
             self.database.remove(found)
             self._weights.settle(found)
         # Even if none was found, since an earlier attempt may have been cut short just here.
@@ -200,18 +192,26 @@ class SpamFilter:
                 yield from examples
                 advance(len(examples))
 
+    def _make_room(self) -> list[Entry]:
+        if (excess := self.database.count() - MOST_MESSAGES) <= 0:
+            return []
+        # More than need be, so that the next message does not have to do this again.
+        oldest = self.database.oldest(excess + MOST_MESSAGES // 100)
+        self.database.remove(oldest)
+        notice(f"forgot the oldest {counted(len(oldest), 'message')}, to stay within {MOST_MESSAGES:,}")
+        return oldest
+
     def _misjudged(self, examples: list[_Example]) -> set[bytes]:
         """Those already learned with this label, which later mail has pushed to the wrong side."""
-        with self.database.transaction():
-            again = [
-                e for e in examples if (entry := self.database.find(e.identity)) and entry.spam == e.spam
-            ]
-        margins = (self.judge().learner.read(stored_features(example.excerpt)).margin for example in again)
-        return {
-            e.identity
-            for e, margin in zip(again, margins, strict=True)
-            if (margin < 0 if e.spam else margin > 0)
-        }
+        wrong = set()
+        for example in examples:
+            with self.database.transaction():
+                entry = self.database.find(example.identity)
+            if entry and entry.spam == example.spam:
+                margin = self.judge().learner.read(stored_features(example.excerpt)).margin
+                if margin < 0 if example.spam else margin > 0:
+                    wrong.add(example.identity)
+        return wrong
 
     def _store(self, example: _Example, own_verdict: bool, misjudged: bool, removed: list[Entry]) -> Outcome:
         outcome: Outcome = "new"

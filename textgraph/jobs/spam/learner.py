@@ -99,9 +99,10 @@ class Learner:
         shares = portion * log_odds + values * rows["weight"]
         return Reading(slots, rows, sizes, values, shares)
 
-    def learn(self, number: int, features: Features, spam: bool) -> None:
+    def learn(self, number: int, features: Features, spam: bool, confirmed: bool = True) -> None:
+        """A label that no one has `confirmed` is counted, but gets no step, which would harden a guess."""
         reading, sign, step = self.read(features), 1 if spam else -1, 0.0
-        if (shortfall := 1 - sign * reading.margin) > 0:
+        if confirmed and (shortfall := 1 - sign * reading.margin) > 0:
             step = self.steps[number] = (
                 sign * shortfall / (float(reading.values @ reading.values) + _SOFTNESS)
             )

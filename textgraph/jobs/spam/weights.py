@@ -78,7 +78,7 @@ class Weights:
 
     def _replay(self, learner: Learner, entries: Sequence[Entry]) -> None:
         for entry, features in _with_features(entries, self._processes):
-            learner.learn(entry.number, features, entry.spam)
+            learner.learn(entry.number, features, entry.spam, confirmed=entry.source != Source.VERDICT)
 
 
 def _mixed(entries: Sequence[Entry]) -> list[Entry]:
