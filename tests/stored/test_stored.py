@@ -58,7 +58,8 @@ def verdicts(database):
 
 
 def assert_same(answers, stored):
-    assert answers == [pytest.approx(answer, rel=1e-3) for answer in json.loads(stored.read_text())]
+    then = json.loads(stored.read_text(), parse_float=lambda number: pytest.approx(float(number), rel=1e-3))
+    assert answers == then
 
 
 @pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)

@@ -1,5 +1,6 @@
 """Topics with fastText, for 25 epochs: `train FOLDER MODEL`, or `score FOLDER MODEL`."""
 
+import random
 import re
 import sys
 import tempfile
@@ -9,7 +10,9 @@ import fasttext
 
 action, folder, model = sys.argv[1:]
 with tempfile.NamedTemporaryFile("w", encoding="utf-8") as lines:
-    for file in sorted(Path(folder).glob("*/*")):
+    files = sorted(Path(folder).glob("*/*"))
+    random.Random(0).shuffle(files)  # fastText learns in the order of its input.
+    for file in files:
         print(
             f"__label__{file.parent.name}", *re.findall(r"\w+", file.read_text("latin-1").lower()), file=lines
         )
