@@ -125,6 +125,16 @@ class Database:
         with self._named_errors():
             self._run("VACUUM")
 
+    def edition(self) -> object:
+        """Equal values mean that nothing has changed in between. This needs no transaction, and costs less."""
+        if self._connection is None:
+            return object()
+        try:
+            others = self._one("PRAGMA data_version")
+        except sqlite3.Error:
+            return object()  # The transaction that follows will tell why.
+        return self._current_inode(), self._connection, self._connection.total_changes, others
+
     def find(self, identity: bytes) -> Entry | None:
         return next(self._entries("identity = ?", identity), None)
 

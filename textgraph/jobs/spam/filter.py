@@ -13,6 +13,7 @@ from textgraph.core.processes import stream_in_processes
 from textgraph.core.progress import counted, notice, stage
 from textgraph.jobs.spam.classifying import Judge
 from textgraph.jobs.spam.database import Database, Entry, Source, default_folder, pack, unpack
+from textgraph.jobs.spam.learner import Learner
 from textgraph.jobs.spam.verdicts import ENOUGH_OF_EACH, Cutoffs, Verdict
 from textgraph.jobs.spam.weights import Weights, stored_features
 from textgraph.readers.mime import Excerpt, identify
@@ -74,6 +75,7 @@ class SpamFilter:
         self.database = folder if isinstance(folder, Database) else Database(folder)
         self.cutoffs, self.processes = cutoffs or Cutoffs(), processes
         self._weights = Weights(self.database, processes)
+        self._latest: tuple[object, Learner] | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -83,8 +85,12 @@ class SpamFilter:
 
     def judge(self) -> Judge:
         """The filter as it stands, with what other processes have taught it. Good until the next call."""
-        with self.database.transaction():
-            return Judge(self._weights.current(), self.cutoffs)
+        # Asked first, so that a change made while the weights are read is seen the next time.
+        edition = self.database.edition()
+        if self._latest is None or edition != self._latest[0]:
+            with self.database.transaction():
+                self._latest = edition, self._weights.current()
+        return Judge(self._latest[1], self.cutoffs)
 
     def check(self, message: bytes, learn: bool = False) -> Verdict:
         """With `learn`, a verdict other than unsure is learned too, once the filter knows enough."""
