@@ -1,12 +1,11 @@
-"""Runs the named suites, and prints a Markdown table for each."""
+"""Runs the named suite, and prints a Markdown table."""
 
 import importlib
 import sys
 import tempfile
 from pathlib import Path
 
-for name in sys.argv[1:]:
-    print(f"\n### {name}\n\n| Work | textgraph | Peer | |\n|---|---|---|---|", flush=True)
-    with tempfile.TemporaryDirectory(prefix="textgraph-") as scratch:
-        for row in importlib.import_module(f"benchmarks.{name}").rows(Path(scratch)):
-            print("|", " | ".join(row), "|", flush=True)
+print(f"\n### {sys.argv[1]}\n\n| Work | textgraph | Peer | |\n|---|---|---|---|", flush=True)
+with tempfile.TemporaryDirectory(prefix="textgraph-") as scratch:
+    for row in importlib.import_module(f"benchmarks.{sys.argv[1]}").rows(Path(scratch)):
+        print("|", " | ".join(row), "|", flush=True)

@@ -126,7 +126,7 @@ class Database:
             self._run("VACUUM")
 
     def edition(self) -> object:
-        """Equal values mean that nothing has changed in between. This needs no transaction, and costs less."""
+        """Equal values mean that nothing has changed in between. It is cheaper than a transaction."""
         if self._connection is None:
             return object()
         try:
