@@ -5,7 +5,6 @@ stretch the copies are merged, so no result depends on which thread was quicker.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -54,23 +53,22 @@ def train_vectors(sentences: Sentences, settings: Embedding, cbow: bool, rate: f
         copies[:] = shared
     touched = np.zeros((threads, len(shared)), np.bool_)
     learn = _learner(sentences, settings, cbow, rate, slots)
-    learners = [_Thread(copies[thread], touched[thread]) for thread in range(threads)]
 
     def merge_rows(bounds: tuple[int, int]) -> None:
         merge(shared, copies, touched, bounds[0], bounds[1], aligned_rows(2, width))
 
     with stage("Learning vectors", sentences.length) as advance:
         for start in range(0, sentences.length, stretch * threads):
-            ends = range(start, min(start + stretch * threads, sentences.length), stretch)
+            stop = min(start + stretch * threads, sentences.length)
             jobs = [
-                (own, at, min(at + stretch, sentences.length))
-                for own, at in zip(learners, ends, strict=False)
+                (copies[thread], touched[thread], at, min(at + stretch, stop))
+                for thread, at in enumerate(range(start, stop, stretch))
             ]
             gather(lambda job: learn(*job), jobs, threads)
             if threads > 1:
                 gather(merge_rows, shares(len(shared), threads), threads)
             _require_bounded(shared[:: max(1, rows // 32)], rate)
-            advance(jobs[-1][2] - start)
+            advance(stop - start)
     _require_bounded(shared, rate)
     return shared[:rows, :dimensions].copy()
 
@@ -88,29 +86,23 @@ def _divide(length: int, shared: Floats, slots: int, settings: Embedding) -> tup
     return threads, max(min(worth_a_merge, quick_enough, merged_often_enough), _SHORTEST_STRETCH)
 
 
-@dataclass
-class _Thread:
-    vectors: Floats
-    touched: Flags
-
-
 def _learner(
     sentences: Sentences, settings: Embedding, cbow: bool, rate: float, slots: int
-) -> Callable[[_Thread, int, int], None]:
+) -> Callable[[Floats, Flags, int, int], None]:
     counts, window = sentences.counts, settings.window
     noise = alias_tables(counts**_NOISE_POWER, np.array([0, len(counts)]))
     rarity = (settings.subsampling or np.inf) * counts.sum() / counts
     chances = (np.sqrt(rarity) + rarity).astype(np.float32)
 
-    def learn(thread: _Thread, start: int, stop: int) -> None:
+    def learn(vectors: Floats, touched: Flags, start: int, stop: int) -> None:
         tokens = sentences.read(start, stop)
         kept: Integers = np.empty(len(tokens), np.int32)
         kept = kept[: kernel.subsample(tokens, chances, seed_state(settings.seed, start, 0), kept)]
         targets = np.empty((len(kept), slots), np.int32)
         kernel.draw_targets(kept, noise, settings.negatives, seed_state(settings.seed, start, 1), targets)
-        inputs, outputs = np.vsplit(thread.vectors, 2)
+        inputs, outputs = np.vsplit(vectors, 2)
         kernel.train(
-            *(kept, targets, inputs, outputs, thread.touched.reshape(2, -1), cbow, window),
+            *(kept, targets, inputs, outputs, touched.reshape(2, -1), cbow, window),
             rate * max(1 - start / sentences.length, _FINAL_RATE_SHARE),
             seed_state(settings.seed, start, 2),
             np.empty(kernel.GROUP + 2 * window + 2, np.int64),

@@ -102,8 +102,10 @@ class Predictor(Stored):
             strict=True,
         )
         classes = {name: ClassFigures(*row) for name, row in zip(labels.names, by_class, strict=True)}
-        told = figures(truth, widened(top_k(logits, truth.sum(axis=1))))
-        extra = (told.micro_f1, told.macro_f1) if several else ()
+        extra: tuple[float, ...] = ()
+        if several:
+            told = figures(truth, widened(top_k(logits, truth.sum(axis=1))))
+            extra = told.micro_f1, told.macro_f1
         return Evaluation(len(truth), plain.accuracy, plain.micro_f1, plain.macro_f1, classes, *extra)
 
 
