@@ -21,7 +21,7 @@ def test_a_bin_file_holds_the_same_vectors_as_floats(run, corpora, tmp_path):
     word, *values = (tmp_path / "v.txt").read_bytes().splitlines()[1].split()
     name, rest = (tmp_path / "v.bin").read_bytes().split(b"\n", 1)[1].split(b" ", 1)
     assert name == word
-    assert np.frombuffer(rest, "<f4", 4) == pytest.approx(np.array(values, float), rel=1e-5)
+    assert np.frombuffer(rest, "<f4", 4) == pytest.approx(np.array(values, float), abs=1e-6)
 
 
 @pytest.mark.parametrize("corpus", ["", "too few words"])
