@@ -41,13 +41,19 @@ def decode(data: bytes) -> str:
     return UnicodeDammit(data, user_encodings=["utf-8"]).unicode_markup or ""
 
 
-def read_text(path: PathLike) -> str:
+def read_bytes(path: PathLike) -> bytes:
     with opened(path) as file:
-        text = decode(file.read())
-    require(
-        not text.startswith("%PDF-") and "\0" not in text[:200],
-        f"{path}: not a text file; save it as plain text",
-    )
+        return file.read()
+
+
+def read_text(path: PathLike) -> str:
+    return plain_text(path, read_bytes(path))
+
+
+def plain_text(path: PathLike, data: bytes) -> str:
+    text = decode(data)
+    if text.startswith("%PDF-") or "\0" in text[:200]:
+        raise InputError(f"{path}: not a text file; save it as plain text")
     return text
 
 

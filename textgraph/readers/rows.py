@@ -4,7 +4,7 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from itertools import compress
 
@@ -57,36 +57,47 @@ class Rows:
             return None
 
 
-def split_rows(path: PathLike, lines: list[str], separator: str, quoted: bool = True) -> Rows:
+def split_rows(path: PathLike, lines: list[str], separator: str, quote: str | None = '"') -> Rows:
     """`lines` keep their line ends, so that a quoted cell can hold one."""
-    quote = '"' if quoted else None
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar=quote, strict=True)
     cells, numbers, spans, line = [], [], [], 1
     try:
         for raw in reader:
-            row = [cell.strip() for cell in raw]
-            while row and not row[-1]:
-                row.pop()
-            if row:
+            if row := trimmed(raw):
                 cells.append(row)
                 numbers.append(line)
-            if separator == "\t" and reader.line_num > line:
-                spans.append(_are_whole_rows(lines[line - 1 : reader.line_num], len(raw)))
+            if reader.line_num > line:
+                spans.append((line, reader.line_num, len(raw)))
             line = reader.line_num + 1
     except csv.Error as error:
-        if separator == "\t" and quoted:
-            # Most programs write tab-separated text without quoting it.
-            return split_rows(path, lines, separator, quoted=False)
+        # Most programs write tab-separated text without quoting it, and then no cell has several lines.
+        if separator == "\t" and quote and all(_are_whole_rows(lines, "\t", *span) for span in spans):
+            return split_rows(path, lines, separator, None)
         raise InputError(f"{path}:{line}: a quotation mark is not closed where its cell ends") from error
-    if spans and all(spans):
+    if separator == "\t" and spans and all(_are_whole_rows(lines, "\t", *span) for span in spans):
         # A mark that opens one row's text was taken to be closed by a later row's.
         notice(f"{path}: each line is read as a row, with its quotation marks as part of the text")
-        return split_rows(path, lines, separator, quoted=False)
+        return split_rows(path, lines, separator, None)
+    starts = {row[0] for row in cells if row[0]} if spans else set()
+    for first, last, width in spans:
+        if _are_whole_rows(lines, separator, first, last, width) or all(
+            separator in inner and inner.partition(separator)[0] in starts for inner in lines[first:last]
+        ):
+            notice(f"{path}:{first}: one row runs on to line {last}; if it should not, close its quotation")
     return Rows(path, separator, cells, numbers)
 
 
-def _are_whole_rows(lines: list[str], cells: int) -> bool:
-    return cells > 1 and all(line.count("\t") == cells - 1 for line in lines if line.strip())
+def trimmed(cells: Iterable[str]) -> list[str]:
+    row = [cell.strip() for cell in cells]
+    while row and not row[-1]:
+        row.pop()
+    return row
+
+
+def _are_whole_rows(lines: list[str], separator: str, first: int, last: int, width: int) -> bool:
+    return width > 1 and all(
+        line.count(separator) == width - 1 for line in lines[first - 1 : last] if line.strip()
+    )
 
 
 def lines_of(text: str) -> list[str]:

@@ -1,0 +1,59 @@
+"""A spreadsheet as rows of cells, each as the text that its user sees."""
+
+from datetime import datetime, time
+from io import BytesIO
+
+lazy from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from textgraph.core.errors import InputError, require
+from textgraph.core.files import PathLike
+from textgraph.core.progress import notice
+from textgraph.readers.rows import Rows, trimmed
+
+SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
+    """The visible sheets that hold anything, by name."""
+    try:
+        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
+            grids = {
+                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                for sheet in book.sheets_metadata
+                if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+            }
+    except CalamineError as error:
+        raise InputError(
+            f"{path}: the workbook is damaged or has a password; save it again without one"
+        ) from error
+    sheets = {}
+    for name, grid in grids.items():
+        rows = {line: cells for line, row in enumerate(grid, 1) if (cells := trimmed(map(_shown, row)))}
+        if rows:
+            sheets[name] = Rows(path, "\t", list(rows.values()), list(rows))
+    return sheets
+
+
+def main_sheet(path: PathLike, data: bytes) -> Rows:
+    """The sheet with the most rows, since notes or a summary often come first."""
+    sheets = sheets_in(path, data)
+    require(sheets, f"{path}: the file is empty")
+    name = max(sheets, key=lambda name: len(sheets[name].cells))
+    if len(sheets) > 1:
+        notice(
+            f'{path}: read only "{name}", the longest of the sheets {list(sheets)}; '
+            "for another, save it in a file of its own"
+        )
+    return sheets[name]
+
+
+def _shown(cell: object) -> str:
+    match cell:
+        case bool():
+            return str(cell).upper()
+        case float():
+            # A spreadsheet shows 15 digits, which hides the error in a sum such as 0.1 + 0.2.
+            return str(int(cell)) if cell.is_integer() and abs(cell) < 2**53 else f"{cell:.15g}"
+        case datetime() if cell.time() == time():
+            return str(cell.date())
+    return str(cell)

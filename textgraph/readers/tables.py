@@ -1,0 +1,81 @@
+"""Tables whose cells may be long prose, with quotation marks, separators and line breaks inside."""
+
+import csv
+from collections import Counter
+from dataclasses import dataclass
+
+from textgraph.core.errors import require
+from textgraph.core.files import PathLike
+from textgraph.readers.files import plain_text, read_bytes, suffix_of
+from textgraph.readers.rows import TITLE_ROWS, Rows, lines_of, split_rows
+from textgraph.readers.sheets import SHEET_SUFFIXES, main_sheet
+
+_SAMPLE_ROWS = 300
+_NEARLY_ALL = 0.8
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    """`fit` is greater the better this way of splitting suits a file, and empty if it gives no table."""
+
+    separator: str
+    quote: str
+    fit: tuple[float, ...] = ()
+
+
+def read_table(path: PathLike) -> Rows:
+    """Delimited text or a spreadsheet, with any titles and header still in it."""
+    data = read_bytes(path)
+    if suffix_of(path) in SHEET_SUFFIXES:
+        return main_sheet(path, data)
+    return split_table(path, lines_of(plain_text(path, data)))
+
+
+def split_table(path: PathLike, lines: list[str]) -> Rows:
+    # The first of equals wins, and the very first stands for a table of one column.
+    dialects = [_Dialect("\t", '"'), *(_tried(lines, mark, quote) for mark in "\t;|," for quote in "\"'")]
+    best = max(dialects, key=lambda dialect: dialect.fit)
+    rows = split_rows(path, lines, best.separator, best.quote)
+    require(rows.cells, f"{path}: the file is empty")
+    return rows
+
+
+def _tried(lines: list[str], separator: str, quote: str) -> _Dialect:
+    rows, faults = _sample(lines, separator, quote)
+    top = next((number for number, row in enumerate(rows[:TITLE_ROWS]) if len(row) > 1), None)
+    # An apostrophe is far more often part of the text than a broken quotation.
+    if top is None or (faults and quote == "'"):
+        return _Dialect(separator, quote)
+    split = [row for row in rows if len(row) > 1]
+    even = max(Counter(map(len, split)).values())
+    # In prose a space follows the mark.
+    tight = sum(separator == "\t" or not row[1].startswith(" ") for row in split) / len(split)
+    below = len(rows) - top
+    if not (
+        (even >= _NEARLY_ALL * below and below > top)
+        or (tight >= _NEARLY_ALL and (top == 0 or 2 * len(split) > below))
+    ):
+        return _Dialect(separator, quote)
+    other = "'" if quote == '"' else '"'
+    still_quoted = sum(cell.lstrip().startswith(other) for row in rows for cell in row)
+    # Unquoted text between tabs may well start with a quotation.
+    share = even / (len(rows) + (separator != "\t") * faults)
+    return _Dialect(separator, quote, (share, -still_quoted, tight))
+
+
+def _sample(lines: list[str], separator: str, quote: str) -> tuple[list[list[str]], int]:
+    """The first rows, and how many others among them break the rules of quoting."""
+    # A space that follows a separator is kept, as evidence, unless it would hide a quotation mark.
+    spaced = (line.replace(f"{separator} {quote}", separator + quote) for line in lines)
+    reader = csv.reader(spaced, delimiter=separator, quotechar=quote, strict=True)
+    rows: list[list[str]] = []
+    faults = 0
+    while len(rows) + faults < _SAMPLE_ROWS:
+        try:
+            if any(map(str.strip, row := next(reader))):
+                rows.append(row)
+        except csv.Error:
+            faults += 1
+        except StopIteration:
+            break
+    return rows, faults
