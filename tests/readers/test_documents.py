@@ -1,133 +1,124 @@
-import csv
-import gzip
-import io
+import os
+import subprocess
+import sys
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from textgraph.core.errors import InputError
-from textgraph.readers.documents import read_documents, read_labelled
+from textgraph.readers.documents import Layout, read_documents, read_labelled
 
 
 @pytest.fixture
-def write(tmp_path, caplog):
-    caplog.set_level("INFO", "textgraph")
+def tree(write, tmp_path):
+    def write_files(*names):
+        for name in names:
+            write(name, name)
+        return tmp_path
 
-    def write_file(name, content):
-        path = tmp_path / name
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return path
-
-    return write_file
+    return write_files
 
 
 def pairs(documents):
     return [(document.text, *document.labels) for document in documents]
 
 
-CLEAN = 'label,text\nfood,"Crème brûlée, café"\nspace,Red planet\n'
-SAVED_AS = {
-    "clean.csv": CLEAN,
-    "windows.CSV": CLEAN.replace("\n", "\r\n").encode("cp1252"),
-    "excel.csv": CLEAN.encode("utf-8-sig"),
-    "unicode.csv": CLEAN.encode("utf-16"),
-    "packed.csv.gz": gzip.compress(CLEAN.encode()),
-    "title.csv": "Notes,\n,\n" + CLEAN + ",\n\n",
-    "title-like-a-header.csv": "Content\n" + CLEAN,
-    "joined.csv": CLEAN.replace("space", "label,text\nspace"),
-    "semicolons.csv": "sep=;\n TEXT ;Category;\nCrème brûlée, café;food;\nRed planet; space ;\n",
-    "plain.tsv": "year\tclass\tbody\n1\tfood\tCrème brûlée, café\n2\tspace\tRed planet",
-    "a.jsonl": '{"Label":"food","text":"Crème brûlée, café"}\n\n{"text":"Red planet","tags":["space"]}',
-}
+def test_class_folders_are_read_to_any_depth_without_clutter(tree, caplog):
+    tree("README", ".git/config", "food/.DS_Store", "food/Thumbs.db", "__MACOSX/a")
+    tree("food/~$a.docx", "food/.~lock.a.odt#")
+    folder = tree("food/a.txt", "food/more/b.txt", "space/c.txt")
+    os.mkfifo(folder / "food/pipe")
+    expected = [("food/a.txt", "food"), ("food/more/b.txt", "food"), ("space/c.txt", "space")]
+    assert pairs(read_labelled(folder)) == pairs(read_labelled(f"{folder}/")) == expected
+    assert "left out 1 file in no class folder" in caplog.text
+    assert '"food/more" does to "food"; --depth 2' in caplog.text
 
 
-@pytest.mark.parametrize("name", SAVED_AS)
-def test_a_table_reads_the_same_however_it_was_saved(write, name):
-    documents = read_labelled(write(name, SAVED_AS[name]))
-    assert pairs(documents) == [("Crème brûlée, café", "food"), ("Red planet", "space")]
+def test_links_are_followed_but_never_round_in_a_loop(tree):
+    folder = tree("docs/food/a", "docs/space/b", "elsewhere/c", "private/d")
+    links = {"docs/food/up": "docs", "docs/food/far": "", "docs/food/across": "docs/space"}
+    for link, target in (links | {"docs/x": "elsewhere", "elsewhere/again": "elsewhere"}).items():
+        (folder / link).symlink_to(folder / target)
+    expected = [("docs/food/a", "food"), ("docs/space/b", "space"), ("elsewhere/c", "x")]
+    assert pairs(read_labelled(folder / "docs")) == expected
 
 
-@given(st.lists(st.text('ab é,;"\n\t', max_size=12), min_size=1, max_size=5), st.sampled_from(",;\t"))
-def test_any_text_survives_a_csv_writer(tmp_path_factory, texts, separator):
-    texts, table = ["two\nlines", *(f"<{text}>" for text in texts)], io.StringIO()
-    csv.writer(table, delimiter=separator).writerows([("label", "text"), *(("x", text) for text in texts)])
-    path = tmp_path_factory.mktemp("table") / "table.csv"
-    path.write_bytes(table.getvalue().encode())
-    assert pairs(read_labelled(path)) == [(text, "x") for text in texts]
+def test_depth_makes_inner_folders_classes(tree):
+    folder = tree("art/a", "science/b", "science/space/c", "science/space/mars/d")
+    labels = [document.labels for document in read_labelled(folder, Layout(depth=2))]
+    assert labels == [["art"], ["science"], ["science/space"], ["science/space"]]
 
 
-@pytest.mark.parametrize("texts", [['"Yes," he said', "no"], ['"It began', "went on", 'and ended"']])
-def test_quotation_marks_in_unquoted_tsv_do_not_join_rows(write, texts):
-    path = write("a.tsv", "label\ttext\n" + "".join(f"x\t{text}\n" for text in texts))
-    assert pairs(read_labelled(path)) == [(text, "x") for text in texts]
+def test_lone_wrapper_folders_are_descended_into(tree, caplog):
+    folder = tree("README", "zip/docs/LICENSE", "zip/docs/food/a", "zip/docs/space/b")
+    assert pairs(read_labelled(folder)) == [("zip/docs/food/a", "food"), ("zip/docs/space/b", "space")]
+    assert f"the classes are the folders in {folder}/zip/docs" in caplog.text
+    assert "left out 2 files" in caplog.text
 
 
-def test_a_long_text_is_not_cut(write):
-    assert len(read_labelled(write("a.csv", "label,text\nx," + "a" * 500_000))[0].text) == 500_000
+@pytest.mark.parametrize("parts", [("train", "test"), ("news-Train", "news-val")])
+def test_the_parts_of_a_data_set_are_not_taken_for_classes(tree, parts):
+    folder = tree(*(f"{part}/{name}/a" for part in parts for name in ("food", "space")))
+    with pytest.raises(InputError, match=f"parts of a data set.*such as .*{parts[0]}$"):
+        read_labelled(folder)
 
 
-def test_a_row_without_an_id_is_known_by_its_line(write, caplog):
-    path = write("a.csv", 'Title\nid,text\n007,"one\ntwo"\n,three\n')
-    assert [document.id for document in read_documents(path)] == ["007", f"{path}:5"]
-    assert 'a header on line 2; text in "text", ids in "id"' in caplog.text
+def test_classes_may_be_called_train_and_test(tree):
+    assert pairs(read_labelled(tree("test/a", "train/b"))) == [("test/a", "test"), ("train/b", "train")]
 
 
-@pytest.mark.parametrize("gap", ["null", '""', "[]", "NaN"])
-def test_a_missing_label_is_not_a_class(write, caplog, gap):
-    path = write("a.jsonl", f'{{"text": "a", "label": 0}}\n{{"text": "b", "label": {gap}}}')
-    assert pairs(read_labelled(path)) == [("a", "0")]
-    assert "left out 1 document without a label" in caplog.text
+def test_a_folder_without_class_folders_is_refused(tree):
+    with pytest.raises(InputError, match="a folder for each class"):
+        read_labelled(tree("a", "b"))
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "message"),
+    ("unlabelled", "expected"),
     [
-        ("a.csv", "food,soup\n", ":1: no column is named `text`"),
-        ("a.csv", 'food,soup\nweb,"links, text, images"\n', ":1: no column is named `text`"),
-        ("a.tsv", "web\tlinks, text, images\n", ":1: no column is named `text`"),
-        ("a.csv", "label,text\nx,a\ny,b, c\n", ":3: 3 cells, but 2 columns"),
-        ("a.csv", 'label,text\nx,"cut off\n', ":2: a quotation mark is not closed"),
-        ("a.csv", "label,text\n", ": there are no documents"),
-        ("a.csv", "text\nsoup\n", ": no labelled documents"),
-        ("a.jsonl", '{"text": "a"}\n{"text": "b', ":2: not valid JSON"),
-        ("a.jsonl", '["a"]', ":1: each line must be a JSON object"),
-        ("a.jsonl", '{"review": "a"}', ':1: no "text" among'),
-        ("a.jsonl", '{"text": ["a"]}', ":1: the text must be a string"),
-        ("a.jsonl", '{"text": "a", "label": [{"name": "x"}]}', ":1: the label must be a name"),
+        (["docs/new"], ["docs/new/c"]),
+        (["docs/food/../new/", "docs/new", "docs/new/c"], ["docs/new/c"]),
+        (["link", "more.csv"], ["docs/new/c", "a row"]),
     ],
 )
-def test_a_fault_is_named_with_its_file_and_line(write, name, content, message):
-    with pytest.raises(InputError, match=name + message):
-        read_labelled(write(name, content))
+def test_unlabelled_documents_come_once_and_make_no_class(tree, write, monkeypatch, unlabelled, expected):
+    folder = tree("docs/food/a", "docs/space/b", "docs/new/c")
+    write("more.csv", "label,text\nx,a row")
+    (folder / "link").symlink_to("docs/new")
+    monkeypatch.chdir(folder)
+    documents = pairs(read_labelled(folder / "docs", unlabelled=unlabelled))
+    assert documents == [("docs/food/a", "food"), ("docs/space/b", "space"), *((text,) for text in expected)]
 
 
-def test_class_folders_are_read_to_any_depth_without_clutter_or_loops(write, tmp_path):
-    for name in "food/a.txt", "food/more/b.txt", "space/c.txt":
-        write(name, name)
-    for name in "README", ".git/config", "food/.DS_Store", "food/Thumbs.db", "food/~$a.docx", "__MACOSX/a":
-        write(name, "clutter")
-    (tmp_path / "food/up").symlink_to(tmp_path)
-    expected = [("food/a.txt", "food"), ("food/more/b.txt", "food"), ("space/c.txt", "space")]
-    assert pairs(read_labelled(tmp_path)) == expected
+def test_an_unlabelled_folder_may_hold_the_source(tree):
+    folder = tree("new", "done/x/a", "done/y/b")
+    documents = read_labelled(folder / "done", unlabelled=[folder])
+    assert pairs(documents) == [("done/x/a", "x"), ("done/y/b", "y"), ("new",)]
 
 
 def test_an_unreadable_file_keeps_its_place_and_is_named(write, tmp_path, caplog):
-    write("a.pdf", "%PDF-1.7")
+    write("a.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR")
     (tmp_path / "b.txt").symlink_to("nowhere")
     write("c.txt", "soup")
     assert pairs(read_documents(tmp_path)) == [("",), ("",), ("soup",)]
-    assert "a.pdf: not a text file" in caplog.text
+    assert "a.png: not a text file" in caplog.text
     assert "b.txt: No such file" in caplog.text
+    assert "could not read 2 of 3 documents" in caplog.text
 
 
-def test_a_web_page_gives_its_visible_words(write):
-    [page] = read_documents(write("a.HTML", "<style>p {}</style><p>caf&eacute;</p><p>soup<script>x</script>"))
-    assert page.text.split() == ["café", "soup"]
+def test_a_source_that_is_not_there_is_an_error(tree):
+    folder = tree("x/a")
+    with pytest.raises(FileNotFoundError):
+        read_documents(folder / "slip.txt")
+    with pytest.raises(FileNotFoundError):
+        read_labelled(folder, unlabelled=[folder / "slip"])
 
 
-@pytest.mark.parametrize("name", ["10kgnad.csv", "ag-news.csv", "SMSSpamCollection"])
-def test_published_tables_without_a_header_are_refused_rather_than_misread(data, name):
-    with pytest.raises(InputError, match=f"{name}.*`text`"):
-        read_labelled(data / "text/as-found" / name)
+def test_plain_text_needs_no_parser(tree):
+    script = (
+        "import sys; from textgraph.readers.documents import read_labelled; read_labelled(sys.argv[1]);"
+        "print(*sys.modules)"
+    )
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", script, tree("x/é.txt", "y/b")], text=True
+    ).split()
+    parsers = {"bs4", "chardet", "docx2python", "email", "markdown_it", "pypdfium2", "python_calamine"}
+    assert parsers.isdisjoint(loaded)

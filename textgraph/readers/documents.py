@@ -1,135 +1,153 @@
-"""Documents, with their labels where they have any, from folders and tables."""
+"""Documents, with their labels where they have any, from folders, tables and single files."""
 
-import csv
-import json
+import functools
 import os
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.files import PathLike
-from textgraph.core.labels import names_in
 from textgraph.core.progress import counted, notice, track
-from textgraph.readers.files import files_under, read_text, suffix_of, visible_entries, visible_text
-from textgraph.readers.rows import TITLE_ROWS, find_column, lines_of, split_rows
+from textgraph.readers.files import files_under, read_bytes, suffix_of
+from textgraph.readers.folders import classes_of
+from textgraph.readers.formats import FORMATS, text_in
+from textgraph.readers.headers import LABEL_NAMES
+from textgraph.readers.layout import Document, Layout
+from textgraph.readers.records import JSON_SUFFIXES, TABLE_SUFFIXES, from_table, records_in
+from textgraph.readers.sheets import SHEET_SUFFIXES
+from textgraph.readers.tables import read_table
+lazy from textgraph.readers.mail import split_mbox
 
-LABEL_NAMES = ("label", "labels", "class", "category", "topic", "tags")
-_TEXT_NAMES = ("text", "content", "body", "document", "message")
+__all__ = ["LABEL_NAMES", "Document", "Layout", "read_document", "read_documents", "read_labelled"]
+
+_GUESSED = Layout()
 
 
-@dataclass(frozen=True, slots=True)
-class Document:
-    id: str
-    text: str
-    labels: list[str]
-
-
-def read_documents(source: PathLike) -> list[Document]:
-    """Every document in a folder or a table, or the one in a file. A file that cannot be read has no text."""
+def read_documents(source: PathLike, layout: Layout = _GUESSED) -> list[Document]:
+    """Every document in a folder or a table, or the one in a file. One that cannot be read has no text."""
+    source = os.fspath(source)
     if Path(source).is_dir():
-        documents = _read_files([(path, []) for path in files_under(source)])
-    elif suffix_of(source) in (".jsonl", ".ndjson"):
-        documents = list(_read_json_lines(source))
-    elif suffix_of(source) in (".csv", ".tsv"):
-        documents = list(_read_table(source))
+        documents = _read_files(source, [(file, None) for file in files_under(source)])
     else:
-        documents = [Document(os.fspath(source), _read_file(source), [])]
+        documents = _read_source_file(source, layout, labelled=False)
     require(documents, f"{source}: there are no documents in it")
     return documents
 
 
-def read_labelled(source: PathLike) -> list[Document]:
-    """The documents in a folder of class folders, or the rows of a table that have a label."""
+def read_labelled(
+    source: PathLike, layout: Layout = _GUESSED, unlabelled: Sequence[PathLike] = ()
+) -> list[Document]:
+    """The documents in class folders or a table, and then those of `unlabelled`, which get no labels."""
+    source = os.fspath(source)
+    place_of = _place_finder()
+    pools = _unlabelled_files(source, [os.fspath(path) for path in unlabelled], place_of)
     if Path(source).is_dir():
-        above = frozenset([Path(source).resolve()])
-        folders = [entry for entry in visible_entries(source) if Path(entry).is_dir()]
-        found = _read_files([(path, [entry.name]) for entry in folders for path in files_under(entry, above)])
+        files = list(files_under(source))
+        if pooled := {place_of(file) for pool in pools.values() for file in pool}:
+            files = [file for file in files if place_of(file) not in pooled]
+        documents = _read_files(source, classes_of(source, files, layout.depth))
     else:
-        found = read_documents(source)
+        documents = _read_source_file(source, layout, labelled=True)
+        require(documents, f"{source}: there are no documents in it")
     require(
-        any(document.labels for document in found),
+        any(document.labels for document in documents),
         f"{source}: no labelled documents; give a folder that holds a folder for each class, "
-        "or a .csv, .tsv or .jsonl table with `label` and `text` columns",
+        "or a table with `label` and `text` columns",
     )
-    labelled = [document for document in found if document.labels]
-    if len(labelled) < len(found):
-        notice(f"{source}: left out {counted(len(found) - len(labelled), 'document')} without a label")
-    return labelled
-
-
-def _read_file(path: PathLike) -> str:
-    text = read_text(path)
-    return visible_text(text) if suffix_of(path) in (".html", ".htm") else text
-
-
-def _read_files(files: list[tuple[str, list[str]]]) -> list[Document]:
-    documents = []
-    for path, labels in track(files, "Reading files"):
-        try:
-            text = _read_file(path)
-        except (InputError, OSError) as error:
-            notice(explanation(error))
-            text = ""
-        documents.append(Document(path, text, labels))
+    for path, pool in pools.items():
+        if pool == [path]:
+            documents += [replace(document, labels=[]) for document in read_documents(path, layout)]
+        else:
+            documents += _read_files(path, [(file, None) for file in pool])
     return documents
 
 
-def _read_json_lines(path: PathLike) -> Iterator[Document]:
-    for number, line in enumerate(lines_of(read_text(path)), 1):
-        if not line.strip():
-            continue
+def read_document(path: PathLike) -> str:
+    """All the text of one file, even a table or a mailbox. One that cannot be read is named, and has none."""
+    path = os.fspath(path)
+    try:
+        return text_in(path, read_bytes(path), suffix_of(path))
+    except (InputError, PermissionError) as error:
+        notice(explanation(error))
+        return ""
+
+
+def _place_finder() -> Callable[[str], tuple[str, str]]:
+    """Tells two paths to one file from two files, and looks at the disk only once for each folder."""
+    real = functools.cache(os.path.realpath)
+
+    def place_of(file: str) -> tuple[str, str]:
+        folder, name = os.path.split(file)
+        return real(folder), name
+
+    return place_of
+
+
+def _unlabelled_files(
+    source: str, paths: list[str], place_of: Callable[[str], tuple[str, str]]
+) -> dict[str, list[str]]:
+    """The files of each path, each only once. A folder around the source does not take the source's."""
+    real = Path(source).resolve()
+    seen = {place_of(source)}
+    pools: dict[str, list[str]] = {}
+    for path in dict.fromkeys(paths):
+        files = list(files_under(path)) if Path(path).is_dir() else [path]
+        if not files:
+            notice(f"{path}: there are no documents in it")
+        if real.is_dir() and Path(path).resolve() in real.parents:
+            seen.update(map(place_of, files_under(source)))
+        pools[path] = [file for file in files if place_of(file) not in seen]
+        seen.update(map(place_of, files))
+    return pools
+
+
+def _read_source_file(path: str, layout: Layout, labelled: bool) -> list[Document]:
+    """A table that cannot be read is an error, since there is no telling how many documents it held."""
+    suffix = suffix_of(path)
+    if suffix in SHEET_SUFFIXES:
+        return from_table(read_table(path), layout, labelled)
+    try:
+        data = read_bytes(path)
+        if suffix in FORMATS or data.startswith(b"%PDF-"):
+            return _documents_in(path, data, None, [])
+        text = text_in(path, data, suffix)
+    except (InputError, PermissionError) as error:
+        if labelled or suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
+            raise
+        return [_unreadable(path, None, error, [])]
+    records = records_in(path, text, suffix, layout, labelled)
+    return [Document(path, text, [])] if records is None else records
+
+
+def _read_files(source: str, files: Sequence[tuple[str, str | None]]) -> list[Document]:
+    documents: list[Document] = []
+    unread: list[str] = []
+    for path, label in track(files, "Reading files"):
         try:
-            record = json.loads(line, parse_constant=lambda missing: None)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}:{number}: not valid JSON; each line must be one object") from error
-        require(isinstance(record, dict), f"{path}:{number}: each line must be a JSON object")
-        columns = (find_column(list(record), names) for names in (_TEXT_NAMES, LABEL_NAMES, ["id"]))
-        text, label, name = (None if column is None else list(record.values())[column] for column in columns)
-        require(
-            find_column(list(record), _TEXT_NAMES) is not None,
-            f'{path}:{number}: no "text" among {list(record)}',
-        )
-        require(not isinstance(text, list | dict), f"{path}:{number}: the text must be a string")
-        require(
-            not any(
-                isinstance(item, list | dict) for item in (label if isinstance(label, list) else [label])
-            ),
-            f"{path}:{number}: the label must be a name or a list of names",
-        )
-        name = f"{path}:{number}" if name is None else name
-        yield Document(str(name), "" if text is None else str(text), names_in(label))
+            documents += _documents_in(path, read_bytes(path), label, unread)
+        except (InputError, OSError) as error:
+            documents.append(_unreadable(path, label, error, unread))
+    if unread:
+        notice(f"{source}: could not read {len(unread):,} of {counted(len(documents), 'document')}")
+    return documents
 
 
-def _read_table(path: PathLike) -> Iterator[Document]:
-    lines = lines_of(read_text(path))
-    start, separator = _find_header(path, lines)
-    rows = split_rows(path, [""] * start + lines[start:], separator)
-    header, rows = rows.cells[0], rows.below_header(0)
-    for row, cells in enumerate(rows.cells):
-        if len(cells) > len(header):
-            raise rows.error(
-                row, f'{len(cells)} cells, but {len(header)} columns; quote text that holds "{separator}"'
-            )
-    columns = [find_column(header, names) for names in (_TEXT_NAMES, LABEL_NAMES, ["id"])]
-    roles = zip(("text", "labels", "ids"), columns, strict=True)
-    guesses = ", ".join(f'{role} in "{header[column]}"' for role, column in roles if column is not None)
-    notice(f"{path}: a header on line {start + 1}; {guesses}")
-    texts, labels, ids = (rows.column(len(header) if column is None else column) for column in columns)
-    for text, label, name, line in zip(texts, labels, ids, rows.lines, strict=True):
-        yield Document(name or f"{path}:{line}", text, names_in(label))
+def _documents_in(path: str, data: bytes, label: str | None, unread: list[str]) -> list[Document]:
+    if (suffix := suffix_of(path)) != ".mbox":
+        return [Document(path, text_in(path, data, suffix), [label] if label else [])]
+    documents = []
+    messages = split_mbox(data)
+    for number, message in enumerate(messages, 1):
+        name = f"{path}:{number}" if len(messages) > 1 else path
+        try:
+            documents.append(Document(name, text_in(name, message, ".eml"), [label] if label else []))
+        except InputError as error:
+            documents.append(_unreadable(name, label, error, unread))
+    return documents
 
 
-def _find_header(path: PathLike, lines: list[str]) -> tuple[int, str]:
-    """The first line that names a column of texts and one of labels, or else only one of texts."""
-    found = []
-    for number, line in enumerate(lines[:TITLE_ROWS]):
-        # A line has one separator: the one that gives the most columns. Any other is part of a cell.
-        splits = {
-            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True), []) for mark in "\t;,|"
-        }
-        separator = "\t" if "\t" in line.strip() else max(splits, key=lambda mark: len(splits[mark]))
-        if find_column(splits[separator], _TEXT_NAMES) is not None:
-            found.append((find_column(splits[separator], LABEL_NAMES) is None, number, separator))
-    require(found, f"{path}:1: no column is named `text`; add a header row, such as label,text")
-    return min(found)[1:]
+def _unreadable(name: str, label: str | None, error: Exception, unread: list[str]) -> Document:
+    notice(explanation(error))
+    unread.append(name)
+    return Document(name, "", [label] if label else [])

@@ -10,7 +10,7 @@ from itertools import compress
 
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
-from textgraph.core.progress import notice
+from textgraph.core.progress import counted, notice
 from textgraph.readers.files import read_text
 
 # A header is looked for this far down, below any titles.
@@ -74,16 +74,22 @@ def split_rows(path: PathLike, lines: list[str], separator: str, quote: str | No
         if separator == "\t" and quote and all(_are_whole_rows(lines, "\t", *span) for span in spans):
             return split_rows(path, lines, separator, None)
         raise InputError(f"{path}:{line}: a quotation mark is not closed where its cell ends") from error
-    if separator == "\t" and spans and all(_are_whole_rows(lines, "\t", *span) for span in spans):
+    whole = [span for span in spans if _are_whole_rows(lines, separator, *span)]
+    # An indented line inside a cell has as many tabs as a row, too.
+    if separator == "\t" and whole == spans and any(lines[last - 1][0] != "\t" for _, last, _ in spans):
         # A mark that opens one row's text was taken to be closed by a later row's.
         notice(f"{path}: each line is read as a row, with its quotation marks as part of the text")
         return split_rows(path, lines, separator, None)
-    starts = {row[0] for row in cells if row[0]} if spans else set()
-    for first, last, width in spans:
-        if _are_whole_rows(lines, separator, first, last, width) or all(
-            separator in inner and inner.partition(separator)[0] in starts for inner in lines[first:last]
-        ):
-            notice(f"{path}:{first}: one row runs on to line {last}; if it should not, close its quotation")
+    starts = {row[0] + separator for row in cells if row[0]} if spans else set()
+    if doubtful := whole or [
+        (first, last, width)
+        for first, last, width in spans
+        if all("".join(inner.partition(separator)[:2]) in starts for inner in lines[first:last])
+    ]:
+        notice(
+            f"{path}:{doubtful[0][0]}: one row runs on to line {doubtful[0][1]}; if it should not, close its "
+            f"quotation ({counted(len(doubtful), 'such row')})"
+        )
     return Rows(path, separator, cells, numbers)
 
 

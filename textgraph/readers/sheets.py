@@ -3,11 +3,18 @@
 from datetime import datetime, time
 from io import BytesIO
 
-lazy from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+lazy from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice
+from textgraph.readers.files import suffix_of
 from textgraph.readers.rows import Rows, trimmed
 
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -15,10 +22,12 @@ SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
     """The visible sheets that hold anything, by name."""
+    # Calamine cannot tell which cells of an OpenDocument sheet are merged.
+    merged = suffix_of(path) != ".ods"
     try:
-        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
+        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=merged) as book:
             grids = {
-                sheet.name: book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False)
+                sheet.name: _grid(book.get_sheet_by_name(sheet.name), merged)
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             }
@@ -28,7 +37,7 @@ def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
         ) from error
     sheets = {}
     for name, grid in grids.items():
-        rows = {line: cells for line, row in enumerate(grid, 1) if (cells := trimmed(map(_shown, row)))}
+        rows = {line: cells for line, row in enumerate(grid, 1) if (cells := trimmed(row))}
         if rows:
             sheets[name] = Rows(path, "\t", list(rows.values()), list(rows))
     return sheets
@@ -45,6 +54,15 @@ def main_sheet(path: PathLike, data: bytes) -> Rows:
             "for another, save it in a file of its own"
         )
     return sheets[name]
+
+
+def _grid(sheet: CalamineSheet, merged: bool) -> list[list[str]]:
+    """A cell that is merged down over several rows belongs to each of them."""
+    grid = [list(map(_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges if merged else []:
+        for row in grid[top + 1 : bottom + 1]:
+            row[column : column + 1] = grid[top][column : column + 1]
+    return grid
 
 
 def _shown(cell: object) -> str:

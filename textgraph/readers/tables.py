@@ -2,7 +2,9 @@
 
 import csv
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from textgraph.core.errors import require
 from textgraph.core.files import PathLike
@@ -33,18 +35,19 @@ def read_table(path: PathLike) -> Rows:
 
 def split_table(path: PathLike, lines: list[str]) -> Rows:
     # The first of equals wins, and the very first stands for a table of one column.
-    dialects = [_Dialect("\t", '"'), *(_tried(lines, mark, quote) for mark in "\t;|," for quote in "\"'")]
+    dialects = [_Dialect("\t", '"'), *(_tried(lines, mark) for mark in "\t;|,")]
     best = max(dialects, key=lambda dialect: dialect.fit)
     rows = split_rows(path, lines, best.separator, best.quote)
     require(rows.cells, f"{path}: the file is empty")
     return rows
 
 
-def _tried(lines: list[str], separator: str, quote: str) -> _Dialect:
-    rows, faults = _sample(lines, separator, quote)
+def _tried(lines: list[str], separator: str) -> _Dialect:
+    quote = _quote(lines, separator)
+    sample = list(islice(_rows(lines, separator, quote), _SAMPLE_ROWS))
+    rows = list(filter(None, sample))
     top = next((number for number, row in enumerate(rows[:TITLE_ROWS]) if len(row) > 1), None)
-    # An apostrophe is far more often part of the text than a broken quotation.
-    if top is None or (faults and quote == "'"):
+    if top is None:
         return _Dialect(separator, quote)
     split = [row for row in rows if len(row) > 1]
     even = max(Counter(map(len, split)).values())
@@ -53,29 +56,32 @@ def _tried(lines: list[str], separator: str, quote: str) -> _Dialect:
     below = len(rows) - top
     if not (
         (even >= _NEARLY_ALL * below and below > top)
-        or (tight >= _NEARLY_ALL and (top == 0 or 2 * len(split) > below))
+        or (tight > 0.5 and (top == 0 or 2 * len(split) > below))
     ):
         return _Dialect(separator, quote)
-    other = "'" if quote == '"' else '"'
-    still_quoted = sum(cell.lstrip().startswith(other) for row in rows for cell in row)
     # Unquoted text between tabs may well start with a quotation.
-    share = even / (len(rows) + (separator != "\t") * faults)
-    return _Dialect(separator, quote, (share, -still_quoted, tight))
+    share = even / len(rows if separator == "\t" else sample)
+    cut_quotations = sum(cell.count('"') % 2 for row in rows for cell in row)
+    return _Dialect(separator, quote, (share, -cut_quotations, tight))
 
 
-def _sample(lines: list[str], separator: str, quote: str) -> tuple[list[list[str]], int]:
-    """The first rows, and how many others among them break the rules of quoting."""
+def _quote(lines: list[str], separator: str) -> str:
+    """The apostrophe, only if it starts more cells than the usual mark does and is always closed."""
+    single, double = (
+        sum(line.startswith(mark) or separator + mark in line for line in lines) for mark in "'\""
+    )
+    return "'" if single > double and all(_rows(lines, separator, "'")) else '"'
+
+
+def _rows(lines: list[str], separator: str, quote: str) -> Iterator[list[str]]:
+    """The rows that are not blank. One that breaks the rules of quoting has no cells."""
     # A space that follows a separator is kept, as evidence, unless it would hide a quotation mark.
     spaced = (line.replace(f"{separator} {quote}", separator + quote) for line in lines)
     reader = csv.reader(spaced, delimiter=separator, quotechar=quote, strict=True)
-    rows: list[list[str]] = []
-    faults = 0
-    while len(rows) + faults < _SAMPLE_ROWS:
+    while True:
         try:
-            if any(map(str.strip, row := next(reader))):
-                rows.append(row)
+            yield from (row for row in reader if any(map(str.strip, row)))
         except csv.Error:
-            faults += 1
-        except StopIteration:
-            break
-    return rows, faults
+            yield []
+        else:
+            return
