@@ -20,6 +20,12 @@ def test_communities_that_only_the_weights_show_are_recovered(purity):
     assert purity(DeepWalk(16, walks=30).fit_transform(np.where(TOGETHER, 50, 1)), GROUPS) > 0.98
 
 
+def test_p_and_q_change_the_vectors_and_keep_the_communities(purity):
+    plain, biased = (DeepWalk(16, walks=40, **bias).fit_transform(COMMUNITIES) for bias in ({}, {"q": 4}))
+    assert not np.array_equal(plain, biased)
+    assert purity(biased, GROUPS) > 0.98
+
+
 def test_the_same_seed_and_threads_give_the_same_bytes():
     first, again, other_seed, one_thread = (
         DeepWalk(8, window=2, walks=100, seed=seed, threads=threads).fit_transform(COMMUNITIES).tobytes()
@@ -47,6 +53,8 @@ def test_only_nodes_without_a_link_to_or_from_another_are_all_zeros(walk_length)
         ({}, np.eye(2), "no link between two nodes"),
         ({"walk_length": 1}, np.ones((2, 2)), "walk_length is 1"),
         ({"walks": 0}, np.ones((2, 2)), "walks is 0"),
+        ({"p": 0}, np.ones((2, 2)), "p is 0"),
+        ({"q": np.inf}, np.ones((2, 2)), "q is inf"),
     ],
 )
 def test_unusable_input_is_explained(settings, adjacency, complaint):

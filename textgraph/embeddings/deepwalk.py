@@ -26,6 +26,8 @@ class DeepWalk(Embedding):
 
     `fit` takes a square matrix whose entry (i, j) is the weight of the link from `i` to `j`. Row `i` of
     `vectors_` is then node `i`'s, and is all zeros if the node has no link to or from another.
+
+    `p` and `q` are node2vec's: a low `p` makes a walk turn back, and a low `q` makes it move outward.
     """
 
     dimensions: int = 128
@@ -33,10 +35,12 @@ class DeepWalk(Embedding):
     epochs: int = 1
     walks: int = 80
     walk_length: int = 40
+    p: float = 1.0
+    q: float = 1.0
 
     def fit(self, adjacency: MatrixLike, y: object = None) -> Self:
         self._check_settings()
-        require_positive(walks=self.walks)
+        require_positive(walks=self.walks, p=self.p, q=self.q)
         require(self.walk_length > 1, f"walk_length is {self.walk_length}; it must be 2 or more")
         links = sparse.csr_array(as_training_matrix(adjacency), copy=True)
         require(links.shape[0] == links.shape[1], f"an adjacency matrix is square, but this is {links.shape}")
@@ -45,7 +49,7 @@ class DeepWalk(Embedding):
         require(links.data.min(initial=0) >= 0, "a link's weight is negative; weights must be 0 or more")
         connected = linked(links)
         require(connected.any(), "the graph has no link between two nodes")
-        sentences = self._walks(Walker(links), links.shape[0])
+        sentences = self._walks(Walker(links, self.p, self.q), links.shape[0])
         self.vectors_: Floats = train_vectors(sentences, self, False, self.learning_rate or _LEARNING_RATE)
         self.vectors_[~connected] = 0
         return self
