@@ -64,3 +64,13 @@ def test_too_little_text_is_explained(texts):
 def test_a_wrong_setting_is_named(texts, name):
     with pytest.raises(InputError, match=f"{name} is -1"):
         Word2Vec(**{name: -1}).fit(texts)
+
+
+@pytest.mark.parametrize("unit", ["{} ", "{}东京"])
+def test_running_text_gives_the_vectors_of_its_whole_lines(texts, unit):
+    lines = [texts[0], "".join(map(unit.format, " ".join(texts * 4).split())), *texts[:50]]
+    text = "\r\n".join(lines)
+    whole = Word2Vec(4, epochs=1).fit(lines)
+    running = Word2Vec(4, epochs=1).fit_running(text[at : at + 9999] for at in range(0, len(text), 9999))
+    assert running.words_ == whole.words_
+    assert np.array_equal(running.vectors_, whole.vectors_)

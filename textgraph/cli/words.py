@@ -6,12 +6,20 @@ import typer
 
 from textgraph.cli import options
 from textgraph.cli.outputs import check_output
+from textgraph.cli.results import show
 from textgraph.core.progress import counted, notice
-lazy from textgraph.embeddings.vectors import Vectors, is_vectors_file
+lazy from textgraph.embeddings.vector_files import is_vectors_file
 lazy from textgraph.embeddings.word2vec import Word2Vec
-lazy from textgraph.readers.corpus import read_lines
+lazy from textgraph.jobs.words import evaluate_words, train_words
+lazy from textgraph.readers.vectors import read_vectors
 
-app = options.group("Learn word vectors.")
+app = options.group("Learn word vectors, query them and test them.")
+
+VectorFile = Annotated[
+    str, typer.Argument(metavar="VECTORS", help="Vectors of words or nodes, in word2vec's or GloVe's format.")
+]
+Top = Annotated[int, typer.Option(min=1, metavar="K", help="How many answers to give.")]
+_COLUMNS = ("query", "word", "similarity")
 
 
 @app.command()
@@ -46,6 +54,63 @@ def train(
         min_count=min_count,
         learning_rate=learning_rate,
     )
-    model = Word2Vec(**settings, method=method, seed=seed, threads=threads).fit(read_lines(corpus))
-    Vectors(model.words_, model.vectors_).save(output)
-    notice(f"wrote {output}: {counted(len(model.vectors_), 'vector')}")
+    vectors = train_words(corpus, Word2Vec(**settings, method=method, seed=seed, threads=threads))
+    vectors.save(output)
+    notice(f"wrote {output}: {counted(len(vectors.names), 'vector')}")
+
+
+@app.command()
+def similar(
+    vectors: VectorFile,
+    words: Annotated[list[str], typer.Argument(metavar="WORD...", help="Each gets a list of its own.")],
+    top: Top = 10,
+    json: options.Json = False,
+) -> None:
+    """List the words nearest to a word.
+
+    Example: textgraph words similar words.bin comet
+    """
+    loaded = read_vectors(vectors)
+    show([near for word in words for near in loaded.similar(word, top)], json, _COLUMNS)
+
+
+@app.command()
+def analogy(
+    vectors: VectorFile,
+    a: Annotated[str, typer.Argument(metavar="A")],
+    b: Annotated[str, typer.Argument(metavar="B")],
+    c: Annotated[str, typer.Argument(metavar="C")],
+    top: Top = 10,
+    json: options.Json = False,
+) -> None:
+    """A is to B as C is to what?
+
+    Example: textgraph words analogy words.bin man king woman
+    """
+    show(read_vectors(vectors).analogy(a, b, c, top), json, _COLUMNS)
+
+
+@app.command()
+def evaluate(
+    vectors: VectorFile,
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Lines of four words, or of two words and a score.")
+    ],
+    vocabulary: Annotated[
+        int | None,
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Use only the first N words, which are the most frequent.",
+            show_default="30,000 for analogies, 300,000 for pairs",
+        ),
+    ] = None,
+    threads: options.Threads = None,
+    json: options.Json = False,
+) -> None:
+    """Measure vectors on analogies, or on pairs of words that people have scored.
+
+    Example: textgraph words evaluate words.bin questions-words.txt wordsim353.tsv
+    """
+    loaded = read_vectors(vectors)
+    show([evaluate_words(loaded, file, vocabulary) for file in files], json)
