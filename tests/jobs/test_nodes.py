@@ -16,7 +16,7 @@ def graph():
     """Two cliques, 0 to 5 and 6 to 11, with one edge between them; and a node without edges."""
     barbell = nx.barbell_graph(6, 0)
     barbell.add_node("alone")
-    return Graph.from_networkx(barbell)
+    return Graph.of(barbell)
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "naive-bayes", "logistic", "svm"])

@@ -3,6 +3,7 @@ import gzip
 import io
 
 import networkx as nx
+import openpyxl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -38,6 +39,11 @@ SAVED_AS = {
     "comments": "# Directed graph\n% by hand\nann|bob|1.5\n# later\nbob|Zoë|2\nZoë|ann|1200\n",
     "other order": 'Weight,Type,Target,Source\n"1.5",x,bob,ann\n2,x, Zoë ,bob\n1200,x,ann,"Zoë"\n',
     "joined files": "src,dst,w\nann,bob,1.5\nsrc,dst,w\nbob,Zoë,2\nZoë,ann,1200\n",
+    "data frame": ",caller,callee,weight\n0,ann,bob,1.5\n1,bob,Zoë,2\n2,Zoë,ann,1200\n",
+    "tight comments": "#Calls in the month of May\n#Nodes: 3 only\nann bob 1.5\nbob Zoë 2\nZoë ann 1200\n",
+    "SNAP": "#Calls\n#FromNodeId\tToNodeId\tWeight\nann\tbob\t1.5\nbob\tZoë\t2\nZoë\tann\t1200\n",
+    "networkx": "ann bob {'weight': 1.5, 'a': 1}\nbob Zoë {'weight': 2, 'a': 1}\nZoë ann {'weight': 1200}\n",
+    "Gephi's matrix": ";ann;bob;Zoë\nann;0;1.5;0\nbob;0;0;2\nZoë;1200;;\n",
     "code fence": "```csv\nann,bob,1.5\nbob,Zoë,2\nZoë,ann,1200\n```\n",
 }
 
@@ -64,6 +70,14 @@ def test_quoted_names_come_back_as_typed(tmp_path_factory, edges, separator):
     path = tmp_path_factory.mktemp("edges") / "edges.csv"
     path.write_bytes(text.getvalue().encode())
     assert links(read_edges(path, directed=True)) == dict.fromkeys(edges, 1)
+
+
+def test_a_spreadsheets_edges_may_start_in_any_cell(read):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    for row in [], [None, "Calls"], [None, "From", "To", "Weight"], [None, "007", 7, 1.5], [None, 7, "NA", 2]:
+        book.active.append(row)
+    book.save(file)
+    assert read(file.getvalue(), "edges.xlsx") == {("007", "7"): 1.5, ("7", "NA"): 2}
 
 
 def test_names_are_never_numbers_gaps_or_comments(read):
@@ -96,9 +110,66 @@ def test_names_that_look_alike_stay_apart_and_are_pointed_out(read, caplog, othe
     assert f'"Zoë" and "{other}" are read as two nodes' in caplog.text
 
 
-@pytest.mark.parametrize("third", ["1700000000", "20240131", "2024-01-31", "knows"])
-def test_a_time_or_a_relation_is_not_a_weight(read, third):
+@pytest.mark.parametrize(
+    "third", ["1700000000", "1700000000.25", "20240131", "2024-01-31", "202401", "1998", "knows"]
+)
+def test_a_time_or_a_relation_is_not_a_weight(read, caplog, third):
     assert read(f"a b {third}\nb c {third}\n") == {("a", "b"): 1, ("b", "c"): 1}
+    assert "no weights; not used: column 3 (column 3 looks like" in caplog.text
+
+
+def test_an_edges_running_number_is_not_a_weight(read):
+    content = "".join(f"hub n{number} {number}\n" for number in range(1, 9))
+    assert set(read(content).values()) == {1}
+    assert set(read(content, weighted=True).values()) == set(range(1, 9))
+
+
+def test_a_column_that_a_comment_names_is_not_guessed_at(read, caplog):
+    assert read("# Trust\n# FromNodeId\tToNodeId\tSign\n1\t2\t-1\n2\t3\t1\n") == {
+        ("1", "2"): 1,
+        ("2", "3"): 1,
+    }
+    assert 'not used: "Sign"' in caplog.text
+
+
+@pytest.mark.parametrize("column", ["Calls Made", "callsmade", "4"])
+def test_the_weight_column_is_chosen_by_name_or_number(read, column):
+    assert read("from,to,weight,Calls Made\na,b,2,7\n", weight_column=column) == {("a", "b"): 7}
+
+
+@pytest.mark.parametrize("options", [{"weight_column": "size"}, {"weight_column": "1"}, {"weighted": True}])
+def test_weights_that_are_asked_for_have_to_be_there(read, options):
+    with pytest.raises(InputError, match="is the weight"):
+        read("from,to\n1,2\n", **options)
+
+
+@pytest.mark.parametrize(
+    ("kinds", "directed", "expected"),
+    [
+        (("DIRECTED", "directed."), None, "ab bc"),
+        (("Undirected", "Undirected"), None, "ab ba bc cb"),
+        (("Directed", "Undirected"), None, "ab bc cb"),
+        (("Directed", "Directed"), False, "ab ba bc cb"),
+        (("Undirected", "Undirected"), True, "ab bc"),
+        (("directed", "produced"), None, "ab ba bc cb"),
+    ],
+)
+def test_gephis_type_column_gives_the_direction(tmp_path, kinds, directed, expected):
+    content = "Source,Target,Type,Id,Label,timeset,Weight\na,b,{},0,,,2.0\nb,c,{},1,,,2.0\n"
+    (tmp_path / "edges.csv").write_text(content.format(*kinds))
+    graph = read_edges(tmp_path / "edges.csv", directed)
+    assert links(graph) == dict.fromkeys(map(tuple, expected.split()), 2)
+    assert graph.directed == (len(expected.split()) < 4)
+
+
+def test_the_notice_says_what_was_read(tmp_path, caplog):
+    caplog.set_level("INFO", "textgraph")
+    (tmp_path / "edges.csv").write_text("from,to,year,weight\na,b,2001,1\nb,a,2002,2\nb,c,2003,0\n")
+    read_edges(tmp_path / "edges.csv")
+    assert caplog.messages[0].endswith(
+        "3 nodes and 1 edge; 1 repeat merged; 1 edge of weight 0 left out; 1 isolated node; undirected; "
+        'separated by commas; a header; from "from" to "to"; weights in "weight"; not used: "year"'
+    )
 
 
 def test_options_override_the_guess_about_weights(read):
@@ -119,7 +190,7 @@ def test_three_decimals_are_a_fraction_when_another_weight_shows_it(read):
         ("a;b;1,5\nb;c;1.200\n", ':2: weight "1.200" could be 1.2 or 1200'),
         ("a\tb\t1,200\nb\tc\t3\n", ':1: weight "1,200" could be 1.2 or 1200'),
         ("a,b\nb,c\nc,\n", ":3: an edge needs two nodes"),
-        ("1 2 3 4\n2 1\n", ":2: 2 cells, but line 1 has 4"),
+        ("1 2 3 4\n2 1\n", ":2: 2 cells, but line 1 has 4.*--format adjlist"),
         ("source,target\na,b\nSmith, J,b\n", ":3: 3 cells, but 2 columns"),
         ('a,b\nb,"c\nc,d\n', ":2: a quotation mark is not closed"),
         ("source,target\n", ": there are no edges"),
@@ -133,13 +204,9 @@ def test_a_fault_is_named_with_its_file_and_line(read, content, message):
         read(content)
 
 
-@pytest.mark.parametrize(
-    ("name", "content"),
-    [("ring.adjlist", "1 2 3\n2 3 1\n3 1 2\n"), ("a.MTX", "%%MatrixMarket matrix\n3 3 2\n1 2 1\n2 3 1\n")],
-)
-def test_other_formats_that_look_like_edge_lists_are_refused(read, name, content):
+def test_a_format_that_is_not_read_cannot_pass_for_an_edge_list(read):
     with pytest.raises(InputError, match="save it as an edge list"):
-        read(content, name)
+        read("*Vertices 2\n1 a\n2 b\n*Edges\n1 2\n", "pajek.net")
 
 
 @pytest.mark.parametrize(
@@ -150,9 +217,3 @@ def test_published_edge_lists_give_the_graph_that_networkx_reads(data, name, top
     path = data / "graphs/as-found" / name
     expected = nx.parse_edgelist(path.read_text().splitlines()[top:], "#", separator, nx.DiGraph)
     assert links(read_edges(path, directed=True)).keys() == set(expected.edges)
-
-
-@pytest.mark.parametrize("name", ["karate.adjlist", "blogcatalog.mat"])
-def test_published_files_in_other_formats_are_refused(data, name):
-    with pytest.raises(InputError, match="save it as an edge list"):
-        read_edges(data / "graphs/as-found" / name)

@@ -30,6 +30,10 @@ def read(tmp_path):
         "node,label\nann,fine art\nnode,label\nZoë,physics\n",
         "ann,fine art\nZoë,physics\nbob\n",
         "ann\tfine art\nZoë\tphysics\nbob\t\nJosé Luis\t\n",
+        "Id,Label,timeset,Class\nann,Ann,,fine art\nZoë,Zoë,,physics\n",
+        "id,name,group\n1,ann,fine art\n2,Zoë,physics\n",
+        ",person,topic\n0,ann,fine art\n1,Zoë,physics\n",
+        "# FORMAT: node label\n#\n\nann\tfine art\nZoë\tphysics\n",
         "```\nann,fine art\nZoë,physics\n```\n",
     ],
 )
@@ -37,13 +41,27 @@ def test_labels_read_the_same_however_they_were_saved(read, content):
     assert read(content) == {"ann": ["fine art"], "Zoë": ["physics"]}
 
 
-@pytest.mark.parametrize("content", ["ann x y\nbob x\n", "ann x\nbob x\nann y\n", "id,label\nann,x,y\nbob,x"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ann x y\nbob x\n",
+        "ann x\nbob x\nann y\n",
+        "id,label\nann,x,y\nbob,x",
+        """id,label\nann,"['x', 'y']"\nbob,['x']""",
+    ],
+)
 def test_several_labels_share_a_row_or_have_one_each(read, content):
     assert read(content) == {"ann": ["x", "y"], "bob": ["x"]}
 
 
 def test_a_row_that_sounds_like_a_header_does_not_hide_the_rows_above_it(read):
     assert read("ann solo\nname group\n") == {"ann": ["solo"], "name": ["group"]}
+
+
+def test_a_mark_can_separate_the_labels_in_one_cell(tmp_path):
+    (path := tmp_path / "labels.csv").write_text("node,label\nann,x;y\nbob,x\nZoë,y\n")
+    assert read_node_labels(path, NODES)["ann"] == ["x", "y"]
+    assert read_node_labels(path, NODES, label_separator="")["ann"] == ["x;y"]
 
 
 def test_a_first_node_outside_the_graph_is_not_a_header(read):
@@ -68,6 +86,9 @@ def test_what_was_guessed_is_said(read, caplog):
     [
         ("id,age,town\nann,31,Rome\n", None, ":1: which of .* is the label"),
         ("id,label\nann,x\n", "colour", ":1: which of .* is the label"),
+        ("Id,Label,timeset\nann,Ann,\n", None, ":1: which of .* is the label"),
+        ("node,text\nann,some words\n", None, ":1: which of .* is the label"),
+        ("id,label,town\nann,x,y,Rome\n", None, ":2: 4 cells, but 3 columns"),
         ("ann,x\n", "0", ":1: which of .* is the label"),
         ("id,label\nann,x\n,y\n", None, ":3: a label needs a node"),
         ("ann\nbob\n", None, ": there are no labels"),

@@ -1,23 +1,44 @@
 """A graph whose nodes have names."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-lazy from networkx import Graph as NetworkxGraph
+lazy import networkx as nx
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Flags, Floats, Sparse
-from textgraph.core.errors import require
+from textgraph.core.arrays import Flags, Floats, Integers, Sparse
+from textgraph.core.errors import InputError, require
+
+type GraphLike = Graph | nx.Graph[Any] | sparse.sparray[Any, Any] | sparse.spmatrix[Any]
 
 
 @dataclass(frozen=True)
 class Graph:
-    """`adjacency[i, j]` is the weight of the link from `nodes[i]` to `nodes[j]`."""
+    """`adjacency[i, j]` is the weight of the link from `nodes[i]` to `nodes[j]`.
+
+    Unless the graph is `directed`, it is symmetric.
+    """
 
     nodes: list[str]
     adjacency: Sparse
+    directed: bool = False
+
+    @classmethod
+    def of(cls, thing: GraphLike) -> Graph:
+        """Checks the weights. A matrix is directed unless it is symmetric, and its nodes count from "0"."""
+        if isinstance(thing, Graph):
+            links = Links.of_matrix(thing.adjacency, thing.nodes)
+            return links.merged(thing.directed or not links.is_undirected)
+        if sparse.issparse(thing):
+            links = Links.of_matrix(thing)
+            return links.merged(not links.is_undirected)
+        if isinstance(thing, nx.Graph):
+            return Links.of_networkx(thing).merged(thing.is_directed())
+        raise InputError(
+            f"expected a Graph, a networkx graph or a scipy sparse matrix, got {type(thing).__name__}"
+        )
 
     @classmethod
     def from_edges(
@@ -28,29 +49,111 @@ class Graph:
         directed: bool = False,
     ) -> Graph:
         """Repeated edges become one, with the sum of their weights. Without weights, every edge has 1."""
+        return Links.between(sources, targets, weights).merged(directed)
+
+    @property
+    def edge_count(self) -> int:
+        links = int(self.adjacency.count_nonzero())
+        return links if self.directed else (links + int(np.count_nonzero(self.adjacency.diagonal()))) // 2
+
+    def including(self, names: Iterable[str]) -> Graph:
+        """With those of the names that are new added at the end, as isolated nodes."""
+        nodes = list(dict.fromkeys([*self.nodes, *names]))
+        old = self.adjacency
+        starts = np.pad(old.indptr, (0, len(nodes) - len(self.nodes)), "edge")
+        adjacency = sparse.csr_array((old.data, old.indices, starts), shape=(len(nodes), len(nodes)))
+        return Graph(nodes, adjacency, self.directed)
+
+    def joined(self, other: Graph) -> Graph:
+        """This graph's nodes come first, and it decides the direction and the weight of an edge in both."""
+        own = self.including(other.nodes)
+        links = Links.of_matrix(other.adjacency, other.nodes)
+        places = _numbered(other.nodes, own.nodes)
+        added = replace(links, nodes=own.nodes, ends=places[links.ends]).merged(self.directed).adjacency
+        new = added - added.multiply(own.adjacency.astype(np.bool_))
+        return replace(own, adjacency=sparse.csr_array(own.adjacency + new))
+
+
+@dataclass(frozen=True)
+class Links:
+    """Edges as their source lists them, repeats and all. `ends` has a row of two node numbers for each.
+
+    `two_way` marks those, or all, that lead both ways even in a directed graph.
+    """
+
+    nodes: list[str]
+    ends: Integers
+    weights: Floats | None = None
+    two_way: Flags | bool = False
+
+    def __post_init__(self) -> None:
+        require(len(set(self.nodes)) == len(self.nodes), "two nodes have the same name when written as text")
+        if self.weights is not None:
+            for edge in np.flatnonzero(~np.isfinite(self.weights) | (self.weights < 0))[:1]:
+                weight, (source, target) = self.weights[edge], self.ends[edge]
+                raise _bad_weight(self.nodes[source], self.nodes[target], f"{weight:g}", weight < 0)
+
+    @classmethod
+    def between(
+        cls,
+        sources: Sequence[str],
+        targets: Sequence[str],
+        weights: Floats | None = None,
+        nodes: list[str] | None = None,
+    ) -> Links:
+        """Unless the `nodes` are given, they are in the order of their first edges."""
         ends = [node for edge in zip(sources, targets, strict=True) for node in edge]
-        return cls._linking(list(dict.fromkeys(ends)), ends, weights, directed)
+        nodes = list(dict.fromkeys(ends)) if nodes is None else nodes
+        return cls(nodes, _numbered(ends, nodes).reshape(-1, 2), weights)
 
     @classmethod
-    def from_networkx(cls, graph: NetworkxGraph[Any]) -> Graph:
-        nodes, edges = [str(node) for node in graph], list(graph.edges(data="weight", default=1))
-        require(len(set(nodes)) == len(nodes), "two nodes have the same name when written as text")
-        ends = [str(node) for edge in edges for node in edge[:2]]
-        return cls._linking(nodes, ends, np.array([edge[2] for edge in edges], float), graph.is_directed())
+    def of_networkx(cls, graph: nx.Graph[Any], weight: str | None = "weight") -> Links:
+        """An edge without the `weight` attribute has 1."""
+        edges = [(str(u), str(v), data.get(weight or "")) for u, v, data in graph.edges(data=True)]
+        weighted = any(edge[2] is not None for edge in edges)
+        links = cls.between(
+            [edge[0] for edge in edges],
+            [edge[1] for edge in edges],
+            np.array([_as_weight(*edge) for edge in edges]) if weighted else None,
+            [str(node) for node in graph],
+        )
+        return replace(links, two_way=not graph.is_directed())
 
     @classmethod
-    def _linking(cls, nodes: list[str], ends: list[str], weights: Floats | None, directed: bool) -> Graph:
-        numbers = {node: number for number, node in enumerate(nodes)}
-        pairs = np.fromiter(map(numbers.__getitem__, ends), np.int32, len(ends)).reshape(-1, 2)
-        values = np.ones(len(pairs)) if weights is None else weights
-        adjacency = sparse.csr_array((values, (pairs[:, 0], pairs[:, 1])), shape=(len(nodes), len(nodes)))
-        if not directed:
-            adjacency = sparse.csr_array(
-                adjacency + sparse.triu(adjacency, 1).T + sparse.tril(adjacency, -1).T
-            )
-        if weights is None:
+    def of_matrix(cls, matrix: Any, nodes: Sequence[str] | None = None, first: int = 0) -> Links:
+        """Unless the `nodes` are given, they are numbered from `first`."""
+        shape = " by ".join(map(str, matrix.shape))
+        require(
+            matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1],
+            f"the matrix is {shape}; a graph needs a square one",
+        )
+        require(matrix.dtype.kind in "biuf", "the matrix must hold real numbers")
+        size = matrix.shape[0]
+        names = [str(node) for node in (range(first, first + size) if nodes is None else nodes)]
+        require(len(names) == size, f"there are {len(names):,} nodes, but the matrix is {shape}")
+        summed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        summed.sum_duplicates()
+        summed.eliminate_zeros()
+        symmetric = not (summed - summed.T).count_nonzero()
+        entries = (sparse.triu(summed) if symmetric else summed).tocoo()
+        return cls(names, np.column_stack(entries.coords).astype(np.int32), entries.data, symmetric)
+
+    @property
+    def is_undirected(self) -> bool:
+        return bool(np.all(self.two_way))
+
+    def merged(self, directed: bool) -> Graph:
+        """Repeats become one edge, with the sum of any weights. A weight of 0 is no link."""
+        values = np.ones(len(self.ends)) if self.weights is None else np.asarray(self.weights, np.float64)
+        back = (self.ends[:, 0] != self.ends[:, 1]) & (self.two_way if directed else True)
+        shape = len(self.nodes), len(self.nodes)
+        forth = sparse.csr_array((values, (self.ends[:, 0], self.ends[:, 1])), shape=shape)
+        returns = sparse.csr_array((values[back], (self.ends[back, 1], self.ends[back, 0])), shape=shape)
+        adjacency = forth + returns
+        adjacency.eliminate_zeros()
+        if self.weights is None:
             adjacency.data[:] = 1
-        return cls(nodes, adjacency)
+        return Graph(self.nodes, adjacency, directed)
 
 
 def linked(adjacency: Sparse) -> Flags:
@@ -58,3 +161,20 @@ def linked(adjacency: Sparse) -> Flags:
     sources, targets = adjacency.nonzero()
     ends = np.concatenate([sources[sources != targets], targets[sources != targets]])
     return np.bincount(ends, minlength=adjacency.shape[0]) > 0
+
+
+def _numbered(names: Sequence[str], nodes: Sequence[str]) -> Integers:
+    numbers = {node: number for number, node in enumerate(nodes)}
+    return np.fromiter(map(numbers.__getitem__, names), np.int32, len(names))
+
+
+def _as_weight(source: str, target: str, value: Any) -> float:
+    try:
+        return 1.0 if value is None else float(value)
+    except (TypeError, ValueError) as error:
+        raise _bad_weight(source, target, value, negative=False) from error
+
+
+def _bad_weight(source: str, target: str, weight: object, negative: bool) -> InputError:
+    fault = "is negative; weights must be 0 or more" if negative else "is not a finite number"
+    return InputError(f'the edge from "{source}" to "{target}": weight "{weight}" {fault}')
