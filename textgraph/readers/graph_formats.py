@@ -6,6 +6,7 @@ from typing import Literal
 
 from textgraph.core.files import PathLike
 from textgraph.readers.files import STANDARD_INPUT, decode, opened, suffix_of
+from textgraph.readers.sheets import SHEET_SUFFIXES
 
 GraphFormat = Literal["edgelist", "adjlist", "matrix", "graphml", "gexf", "gml", "mtx", "mat"]
 
@@ -25,6 +26,7 @@ _SIGNATURES: dict[GraphFormat, str] = {
     "gml": r"((Creator|Version|#).*\n)*\s*graph\s*\[",
 }
 _OPENING_BYTES = 1 << 13
+_NOT_ASCII = bytes(range(128, 256))
 
 
 def format_of(path: PathLike) -> GraphFormat | None:
@@ -36,8 +38,10 @@ def format_of(path: PathLike) -> GraphFormat | None:
 
 
 def opening(path: PathLike) -> str:
-    """A file's first lines. A pipe gives none, since it can be read only once."""
-    if path == STANDARD_INPUT or not Path(path).is_file():
+    """A text file's first lines. A pipe gives none, since it can be read only once."""
+    if path == STANDARD_INPUT or suffix_of(path) in SHEET_SUFFIXES or not Path(path).is_file():
         return ""
     with opened(path) as file:
-        return decode(file.read(_OPENING_BYTES))
+        data = file.read(_OPENING_BYTES)
+    # Half a character at the end would make UTF-8 look like another encoding.
+    return decode(data.rstrip(_NOT_ASCII) if len(data) == _OPENING_BYTES and b"\0" not in data else data)
