@@ -63,7 +63,7 @@ def choose_columns(rows: Rows, header: list[str], layout: Layout, labelled: bool
     else:
         labels = table.named_labels(texts)
     texts = texts or table.named_texts(labels)
-    found_texts = texts or table.longest(labels)
+    found_texts = texts or table.longest(labels if name is None else [*labels, name])
     labels = labels or table.likely_labels([*found_texts, name])
     if not texts and not header:
         found_texts = sorted([*found_texts, *table.more_prose([*found_texts, *labels], bool(labels))])

@@ -97,7 +97,7 @@ def _recurs(rows: Rows, row: int, names: set[str]) -> bool:
 
 
 def _unlike_the_rest(rows: Rows) -> bool:
-    """Whether the first row is short names, one of them above numbers or above labels other than itself."""
+    """Whether the first row is short names, one of them above numbers, prose or labels other than itself."""
     first, below = rows.cells[0], rows.below_header(0)
     if len(first) < 2 or not below.cells or any(_words(cell) >= PROSE_WORDS for cell in first):
         return False
@@ -109,7 +109,8 @@ def _unlike_the_rest(rows: Rows) -> bool:
         numeric = values and not cell.isdecimal() and all(map(str.isdecimal, values))
         # Where many classes have one row each, another such row is no surprise.
         settled = Contents.of(column).like_labels and 10 * list(values.values()).count(1) <= values.total()
-        odd |= bool(cell and (numeric or settled))
+        prose = len(values) > 1 and _words(cell) == 1 and all(_words(text) >= PROSE_WORDS for text in values)
+        odd |= bool(cell and (numeric or settled or (prose and all(map(_words, first)))))
     return odd
 
 

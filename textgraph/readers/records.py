@@ -32,6 +32,9 @@ _SAMPLE_LINES = 200
 def records_in(path: str, text: str, suffix: str, layout: Layout, labelled: bool) -> list[Document] | None:
     """None for what may just as well be a single document."""
     lines = lines_of(text)
+    if text.startswith("```") and text.rstrip().endswith("\n```"):
+        # Copied from a chat or a Markdown page, with the fence around it.
+        lines = ["\n", *lines_of(text.rstrip())[1:-1]]
     sample = list(islice(filter(None, map(str.strip, lines)), _SAMPLE_LINES))
     expected = labelled or layout.describes_table or suffix in JSON_SUFFIXES + TABLE_SUFFIXES
     if not sample:

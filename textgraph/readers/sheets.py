@@ -5,7 +5,6 @@ from io import BytesIO
 
 lazy from python_calamine import (
     CalamineError,
-    CalamineSheet,
     CalamineWorkbook,
     SheetTypeEnum,
     SheetVisibleEnum,
@@ -25,9 +24,9 @@ def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
     # Calamine cannot tell which cells of an OpenDocument sheet are merged.
     merged = suffix_of(path) != ".ods"
     try:
-        with CalamineWorkbook.from_filelike(BytesIO(data), load_merged_cells=merged) as book:
+        with CalamineWorkbook.from_filelike(BytesIO(data)) as book:
             grids = {
-                sheet.name: _grid(book.get_sheet_by_name(sheet.name), merged)
+                sheet.name: _grid(book, sheet.name, merged)
                 for sheet in book.sheets_metadata
                 if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
             }
@@ -56,8 +55,9 @@ def main_sheet(path: PathLike, data: bytes) -> Rows:
     return sheets[name]
 
 
-def _grid(sheet: CalamineSheet, merged: bool) -> list[list[str]]:
+def _grid(book: CalamineWorkbook, name: str, merged: bool) -> list[list[str]]:
     """A cell that is merged down over several rows belongs to each of them."""
+    sheet = book.get_sheet_by_name(name, load_merged_cells=merged)
     grid = [list(map(_shown, row)) for row in sheet.to_python(skip_empty_area=False)]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges if merged else []:
         for row in grid[top + 1 : bottom + 1]:
