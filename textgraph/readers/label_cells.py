@@ -17,7 +17,7 @@ _FEW = 0.05
 
 
 def labels_in(rows: Rows, column: int, separator: str | None) -> list[list[str]]:
-    cells = rows.column(column)
+    cells = [cell.strip() for cell in rows.column(column)]
     counts = Counter(filter(None, cells))
     listed: dict[str, list[str]] = {"": []}
     for cell in counts:

@@ -83,9 +83,7 @@ def _from_json(path: str, lines: list[str], layout: Layout, labelled: bool) -> l
     for cells, record in zip(table, records.values(), strict=True):
         for key, value in record.items():
             if value is not None:
-                cells[places[key]] = (
-                    json.dumps(value) if isinstance(value, list | dict) else str(value).strip()
-                )
+                cells[places[key]] = json.dumps(value) if isinstance(value, list | dict) else str(value)
     rows = Rows(path, "\t", table, list(records))
     columns = choose_columns(rows, header, layout, labelled)
     for number, record in records.items():
