@@ -40,9 +40,10 @@ def test_a_long_line_comes_in_pieces_in_any_encoding(tmp_path, start, text, enco
     assert is_the_same
 
 
-def test_a_stray_byte_far_into_a_file_spoils_nothing_else(tmp_path):
-    (tmp_path / "corpus").write_bytes(FRENCH.encode() * 30_000 + b"\xff" + FRENCH.encode())
-    assert "".join(read_corpus(tmp_path / "corpus")).endswith(f"{FRENCH}\ufffd{FRENCH}")
+@pytest.mark.parametrize("before", [1, 30_000])
+def test_a_stray_byte_in_a_large_file_spoils_nothing_else(tmp_path, before):
+    (tmp_path / "corpus").write_bytes(FRENCH.encode() * before + b"\xff" + FRENCH.encode() * 20_000)
+    assert "".join(read_corpus(tmp_path / "corpus")).replace(FRENCH, "")[:9] == "\ufffd"
 
 
 @pytest.mark.parametrize("size", [10, 1 << 21])

@@ -78,6 +78,7 @@ def test_a_binary_file_cut_anywhere_is_refused(tmp_path):
         (b"some notes\n", "not a file of vectors"),
         (b"3 2\na 1 2\nb 3 4\n", "has 2 vectors, but line 1 says 3"),
         (b"99999999999999 300\n", "has 0 vectors"),
+        (b"a 1 2\rb 3 4\r", "carriage returns"),
         (b"0 5\n", "no vectors"),
         (b"2 2\na 1 2\nb 3", "v:3: expected a name and 2 numbers"),
         (b"a 1 2\nb 3 x\nc 5 6\n", "v:2: expected"),

@@ -32,6 +32,7 @@ def test_analogies_are_read_without_their_sections_and_may_be_of_numbered_nodes(
     [
         ("a b\nc d\n", "not a test of vectors"),
         ("a b c d\na b c\n", "test:2: expected four words"),
+        ("a,b,1\nTotal,,1\n", "test:2: expected two words and a score"),
         ("a b 1\nc d nan\n", "test:2: expected two words and a score"),
     ],
 )

@@ -4,7 +4,6 @@ import codecs
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from io import BufferedIOBase
 from pathlib import Path
 
@@ -77,8 +76,9 @@ def _decoded(path: str, block: bytes, file: BufferedIOBase) -> Iterator[str]:
 
 
 def _can_start(block: bytes, encoding: str) -> bool:
-    """Unlike `decode`, this allows for the block to end in mid-character."""
-    with suppress(UnicodeError, LookupError):
-        codecs.getincrementaldecoder(encoding)().decode(block)
-        return True
-    return False
+    """The block may end in mid-character, and a corpus gathered from the web holds a few stray bytes."""
+    try:
+        text = codecs.getincrementaldecoder(encoding)("replace").decode(block)
+    except UnicodeError, LookupError:
+        return False
+    return 100 * text.count("\N{REPLACEMENT CHARACTER}") <= len(text) - len(text.encode("ascii", "ignore"))

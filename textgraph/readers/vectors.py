@@ -34,6 +34,10 @@ def read_vectors(path: PathLike) -> Vectors:
     with opened(path) as file:
         start = (file.read(_BLOCK) + file.readline(_BLOCK)).removeprefix(codecs.BOM_UTF8)
         require(not start.startswith(_FASTTEXT_MODEL), f"{path}: is a fastText model; give its .vec file")
+        require(
+            b"\n" in start or b"\r" not in start,
+            f"{path}: its lines end in carriage returns alone; save it with line feeds",
+        )
         shape = _SHAPE.match(start)
         body = start[shape.end() :] if shape else start
         sample = [_numbers_ending(line) for line in body.split(b"\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line]

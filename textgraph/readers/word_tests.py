@@ -49,6 +49,8 @@ def read_word_test(path: PathLike) -> WordTest:
 
 def _kind(rows: Rows, cells: list[str]) -> int | None:
     """The column of a pair's score, or _ANALOGY, or None for a row that is neither."""
+    if not all(cells[:2]):
+        return None
     numbers = [(value := rows.number(cell)) is not None and math.isfinite(value) for cell in cells]
     # Nodes are often named by whole numbers.
     if len(cells) == 4 and (not any(numbers[2:]) or all(map(str.isdecimal, cells))):
