@@ -2,10 +2,12 @@ import os
 import shutil
 import subprocess
 import sys
+import warnings
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from sklearn.utils.estimator_checks import check_estimator
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -49,6 +51,24 @@ def run(program):
         return result
 
     return run_textgraph
+
+
+@pytest.fixture(scope="session")
+def conforms():
+    """Requires scikit-learn's checks to pass, except those in `expected`, which maps each to its reason."""
+    always = {
+        "check_estimators_unfitted": "it wants scikit-learn's own NotFittedError",
+        "check_supervised_y_2d": "it wants scikit-learn's own warning for a column of labels",
+    }
+
+    def check(estimator, expected=()):
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Estimator .* does not inherit from")
+            results = check_estimator(estimator, on_skip=None, on_fail=None)
+        failures = {own["check_name"]: own["exception"] for own in results if own["status"] == "failed"}
+        assert failures.keys() - always.keys() == set(expected), failures
+
+    return check
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,7 +4,6 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import check_estimator
 
 from textgraph import BagOfWords, GaussianNaiveBayes, LinearSVM, LogisticRegression, MultinomialNaiveBayes
 from textgraph.core.errors import DivergenceError, InputError, NotFittedError
@@ -16,10 +15,6 @@ CLASSIFIERS = {
     "gradient-descent": LogisticRegression(0.01, solver="gradient-descent", tol=1e-4),
     "squared-hinge": LinearSVM(),
     "hinge": LinearSVM(loss="hinge"),
-}
-EXPECTED_FAILURES = {
-    "check_estimators_unfitted": "it wants scikit-learn's own NotFittedError, which would need importing it",
-    "check_supervised_y_2d": "it wants scikit-learn's own warning for a column of labels, which is accepted",
 }
 EXPECTED_OF_SOLVERS = dict.fromkeys(
     ["check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"],
@@ -35,19 +30,14 @@ def classifier(request):
 @pytest.mark.parametrize(
     ("kind", "expected"),
     [
-        (MultinomialNaiveBayes, EXPECTED_FAILURES),
-        (GaussianNaiveBayes, EXPECTED_FAILURES),
-        (LogisticRegression, EXPECTED_FAILURES | EXPECTED_OF_SOLVERS),
-        (LinearSVM, EXPECTED_FAILURES | EXPECTED_OF_SOLVERS),
+        (MultinomialNaiveBayes, {}),
+        (GaussianNaiveBayes, {}),
+        (LogisticRegression, EXPECTED_OF_SOLVERS),
+        (LinearSVM, EXPECTED_OF_SOLVERS),
     ],
 )
-@pytest.mark.filterwarnings("ignore:Estimator .* does not inherit from")
-def test_scikit_learns_checks_pass(kind, expected):
-    results = check_estimator(kind(), on_skip=None, on_fail=None)
-    failures = {
-        result["check_name"]: result["exception"] for result in results if result["status"] == "failed"
-    }
-    assert failures.keys() == expected.keys(), failures
+def test_scikit_learns_checks_pass(conforms, kind, expected):
+    conforms(kind(), expected)
 
 
 def test_a_grid_search_over_a_pipeline_finds_the_setting_that_matters(classifier):

@@ -17,8 +17,11 @@ type Matrix = Floats | Sparse
 type MatrixLike = ArrayLike | sparse.sparray[Any, Any] | sparse.spmatrix[Any]
 
 
-def as_matrix(values: Any) -> Matrix:
-    """A finite 2-D float32 or float64 matrix, dense or CSR, that shares memory with `values` if it can."""
+def as_matrix(values: Any, gaps: bool = False) -> Matrix:
+    """A 2-D float32 or float64 matrix, dense or CSR, that shares memory with `values` if it can.
+
+    It is finite, except that with `gaps` it may hold NaN for a missing value.
+    """
     matrix = sparse.csr_array(values) if hasattr(values, "tocsr") else np.asarray(values)
     require(matrix.dtype.kind != "c", "Complex data not supported")
     require(matrix.ndim == 2, f"expected a 2-D matrix, got {matrix.ndim}-D. Reshape your data")
@@ -27,16 +30,27 @@ def as_matrix(values: Any) -> Matrix:
     if not isinstance(matrix, np.ndarray):
         # Kernels trust these indices.
         matrix.check_format()
-    require(np.isfinite(entries(matrix)).all(), "the matrix holds NaN or inf; fill or drop those values")
+    if gaps:
+        require(not np.isinf(entries(matrix)).any(), "the matrix holds inf; drop it, or make it NaN")
+    else:
+        require(np.isfinite(entries(matrix)).all(), "the matrix holds NaN or inf; fill or drop those values")
     return matrix
 
 
-def as_training_matrix(values: MatrixLike) -> Matrix:
-    matrix = as_matrix(values)
+def as_training_matrix(values: MatrixLike, gaps: bool = False) -> Matrix:
+    matrix = as_matrix(values, gaps)
     for count, name in zip(matrix.shape, ("sample", "feature"), strict=True):
         if count == 0:
             raise InputError(f"found 0 {name}(s) (shape={matrix.shape}) while a minimum of 1 is required.")
     return matrix
+
+
+def as_sample_weights(values: ArrayLike | None, samples: int) -> Floats:
+    weights = np.ones(samples) if values is None else np.asarray(values, np.float64)
+    require(weights.shape == (samples,), f"expected {samples} sample weights, got shape {weights.shape}")
+    require(np.isfinite(weights).all() and weights.min() >= 0, "sample weights must be 0 or more")
+    require(weights.any(), "every sample weight is zero; at least one must be above that")
+    return weights
 
 
 def entries(matrix: Matrix) -> Floats:

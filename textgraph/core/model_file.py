@@ -4,6 +4,7 @@ Opening a file runs none of its author's code: it can only name subclasses of `S
 """
 
 import json
+import sys
 import zlib
 from pathlib import Path
 from typing import Any, ClassVar, Self
@@ -81,8 +82,15 @@ def _read(path: PathLike, wanted: str) -> Any:
     if header["checksum"] != _checksum(header["model"], arrays):
         raise ValueError("the checksum differs")
     kind = header["model"]["class"]
-    require(kind in Stored._classes, f"{path}: holds a {kind}, not a {wanted}")
+    require(_class_named(kind), f"{path}: holds a {kind}, not a {wanted}")
     return _decode(header["model"], arrays)
+
+
+def _class_named(name: str) -> type[Stored] | None:
+    """A class is known once its module has been imported, which the package does for its public names."""
+    if name not in Stored._classes and name in (package := sys.modules["textgraph"]).__all__:
+        getattr(package, name)
+    return Stored._classes.get(name)
 
 
 def _checksum(model: object, arrays: dict[str, Array]) -> int:
@@ -136,7 +144,7 @@ def _decode(node: object, arrays: dict[str, Array]) -> Any:
         case {"dict": items}:
             return dict(_decode(items, arrays))
         case {"class": name, "state": state}:
-            stored = object.__new__(Stored._classes[name])
+            stored = object.__new__(_class_named(name) or Stored._classes[name])
             vars(stored).update((key, _decode(item, arrays)) for key, item in state.items())
             return stored
     return node

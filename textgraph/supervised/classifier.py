@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags
+lazy from sklearn.utils import ClassifierTags, Tags
 
 from textgraph.core.arrays import (
     Array,
@@ -13,13 +13,12 @@ from textgraph.core.arrays import (
     Floats,
     Matrix,
     MatrixLike,
-    as_matrix,
-    as_training_matrix,
+    as_sample_weights,
     dense,
     probabilities,
 )
 from textgraph.core.errors import InputError, require
-from textgraph.core.estimator import Estimator
+from textgraph.core.estimator import MatrixEstimator
 
 type ClassWeight = Literal["balanced"] | dict[Any, float] | None
 
@@ -42,10 +41,7 @@ class Targets:
         require(
             labels.shape[:1] == (samples,), f"there are {samples} samples, but y has shape {labels.shape}"
         )
-        weights = np.ones(samples) if sample_weight is None else np.asarray(sample_weight, np.float64)
-        require(weights.shape == (samples,), f"expected {samples} sample weights, got shape {weights.shape}")
-        require(np.isfinite(weights).all() and weights.min() >= 0, "sample weights must be 0 or more")
-        require(weights.any(), "every sample weight is zero; at least one must be above that")
+        weights = as_sample_weights(sample_weight, samples)
         if labels.ndim > 1:
             require(labels.ndim == 2 and np.isin(labels, (0, 1)).all(), "a label matrix holds only 0 and 1")
             return cls(np.arange(labels.shape[1]), labels.astype(np.bool_), True, weights)
@@ -87,12 +83,12 @@ class Targets:
 
 
 @dataclass(eq=False)
-class Classifier(Estimator):
+class Classifier(MatrixEstimator):
     """A variant supplies `_fit` and `_scores`, and `_logits` unless its scores are log-odds already."""
 
     def fit(self, X: MatrixLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Learn from a label for each row of `X`, or from a 0/1 matrix with a column for each label."""
-        matrix = as_training_matrix(X)
+        matrix = self._training_matrix(X)
         targets = Targets.of(y, matrix.shape[0], sample_weight)
         self._fit(matrix, targets)
         self._remember(matrix, targets)
@@ -116,12 +112,10 @@ class Classifier(Estimator):
         return float(np.average(right, weights=None if sample_weight is None else np.asarray(sample_weight)))
 
     def __sklearn_tags__(self) -> Tags:
-        return Tags(
-            estimator_type="classifier",
-            target_tags=TargetTags(required=True),
-            classifier_tags=ClassifierTags(multi_label=True),
-            input_tags=InputTags(sparse=True),
-        )
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.target_tags.required = "classifier", True
+        tags.classifier_tags = ClassifierTags(multi_label=True)
+        return tags
 
     def _fit(self, matrix: Matrix, targets: Targets) -> None:
         raise NotImplementedError
@@ -135,14 +129,4 @@ class Classifier(Estimator):
     def _remember(self, matrix: Matrix, targets: Targets) -> None:
         self.classes_: Array = targets.classes
         self.multi_label_: bool = targets.multi_label
-        self.n_features_in_: int = matrix.shape[1]
-
-    def _checked(self, X: MatrixLike) -> Matrix:
-        self._require_fitted()
-        matrix = as_matrix(X)
-        require(
-            matrix.shape[1] == self.n_features_in_,
-            f"X has {matrix.shape[1]} features, but {type(self).__name__} is expecting "
-            f"{self.n_features_in_} features as input",
-        )
-        return matrix
+        self.n_features_in_ = matrix.shape[1]

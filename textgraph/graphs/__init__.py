@@ -1,0 +1,1 @@
+"""What the links say of a node: propagated labels, smoothed features, structural roles."""

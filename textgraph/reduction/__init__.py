@@ -1,0 +1,1 @@
+"""Fewer columns that say most of what many did."""
