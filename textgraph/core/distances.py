@@ -26,7 +26,7 @@ def squared_distances(first: Matrix, second: Matrix) -> Floats:
     if isinstance(first, np.ndarray) and isinstance(second, np.ndarray):
         # The formula loses its digits unless the rows lie around zero. A centre taken from the data keeps
         # whole numbers whole, and so their ties exact.
-        centre = _centre(second).astype(dtype)
+        centre = central_point(second).astype(dtype)
         first, second = first - centre, second - centre
     else:
         # Centring would fill a sparse matrix, so more digits stand in for it.
@@ -38,7 +38,7 @@ def squared_distances(first: Matrix, second: Matrix) -> Floats:
     return np.maximum(distances, 0, out=distances).astype(dtype, copy=False)
 
 
-def _centre(rows: Floats) -> Floats:
+def central_point(rows: Floats) -> Floats:
     """Each column's median over a few rows: a value of the data, which an outlier does not move."""
     sample = np.sort(rows[:: max(1, len(rows) // 32)], axis=0)
     return sample[len(sample) // 2] if len(sample) else np.zeros(rows.shape[1])
