@@ -1,0 +1,1 @@
+"""Nearest neighbours: four ways to find them, and the classifier and regressor that ask them."""
