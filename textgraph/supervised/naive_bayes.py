@@ -1,57 +1,37 @@
-"""Naive Bayes, in log space: log p(class) + Σ log p(feature | class)."""
+"""Naive Bayes for columns that are all of one kind: counts, presences or measurements."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import (
-    Floats,
-    Matrix,
-    MatrixLike,
-    as_training_matrix,
-    canonical,
-    dense,
-    entries,
-    in_float64,
-    squared,
-)
+from textgraph.core.arrays import Floats, Integers, Matrix, MatrixLike, as_training_matrix, canonical, entries
 from textgraph.core.errors import require, require_positive
-from textgraph.supervised.classifier import Classifier, Targets
+from textgraph.supervised.bayes_normals import Normals, moments
+from textgraph.supervised.bayes_rule import NaiveBayes, class_sums
+from textgraph.supervised.classifier import Targets
+from textgraph.supervised.row_blocks import with_entries
+
+
+def _by_feature(formula: Callable[..., Floats], *counts: Floats) -> Floats:
+    """`formula(class, *counts)` in every cell, with a row for each feature, as a sparse product wants it.
+
+    Most words never occur in most classes, so the formula is applied to zeros only once for each class.
+    """
+    classes, features = counts[0].shape
+    table = np.empty((features, classes))
+    table[:] = formula(np.arange(classes), *[0.0] * len(counts))
+    places = np.flatnonzero(np.logical_or(*counts) if len(counts) > 1 else counts[0] != 0)
+    owners = places // features
+    table[places - owners * features, owners] = formula(owners, *(own.take(places) for own in counts))
+    return table
 
 
 @dataclass(eq=False)
-class _NaiveBayes(Classifier):
-    """With several labels, each label and its absence are two classes: the labels first, then absences."""
-
-    def _log_likelihood(self, matrix: Matrix) -> Floats:
-        raise NotImplementedError
-
-    def _scores(self, matrix: Matrix) -> Floats:
-        self.class_count_: Floats
-        with np.errstate(divide="ignore"):
-            joint: Floats = self._log_likelihood(matrix) + np.log(self.class_count_)
-        return np.subtract(*np.hsplit(joint, 2)) if self.multi_label_ else joint
-
-
-def _class_sums(matrix: Matrix, targets: Targets) -> Floats:
-    """The weighted sum of each class's rows."""
-    membership = sparse.csr_array(targets.members.T * targets.sample_weight)
-    sums = dense(membership @ matrix)
-    if targets.multi_label:
-        return np.vstack([sums, targets.sample_weight @ matrix - sums])
-    return sums
-
-
-def _class_counts(targets: Targets) -> Floats:
-    return _class_sums(np.ones((len(targets.members), 1)), targets)[:, 0].clip(min=0)
-
-
-@dataclass(eq=False)
-class MultinomialNaiveBayes(_NaiveBayes):
+class MultinomialNaiveBayes(NaiveBayes):
     """For counts: p(feature | class) = (count + alpha) / (the class's total + alpha × outcomes).
 
     The outcomes are the features and, with `reserve_unseen`, one more that has not been seen yet:
@@ -78,7 +58,9 @@ class MultinomialNaiveBayes(_NaiveBayes):
             targets = Targets.of(y, matrix.shape[0], sample_weight, self.classes_)
             same = targets.multi_label == self.multi_label_ and len(targets.classes) == len(self.classes_)
             require(same, "y does not have the shape that it had at first")
-            self._add(matrix, targets, self.class_count_, self.feature_count_)
+            earlier = self.feature_count_
+            self._count(matrix, targets, self.class_count_)
+            self.feature_count_ += earlier
         else:
             matrix = as_training_matrix(X)
             targets = Targets.of(
@@ -96,7 +78,7 @@ class MultinomialNaiveBayes(_NaiveBayes):
 
     @property
     def feature_log_prob_(self) -> Floats:
-        return np.log1p(self.feature_count_ / self.alpha) + self.unseen_log_prob_[:, None]
+        return self._tabulate().T
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -104,54 +86,121 @@ class MultinomialNaiveBayes(_NaiveBayes):
         return tags
 
     def _fit(self, matrix: Matrix, targets: Targets) -> None:
-        self._add(matrix, targets, 0.0, 0.0)
+        self._count(matrix, targets, 0.0)
 
-    def _add(
-        self, matrix: Matrix, targets: Targets, classes: Floats | float, features: Floats | float
-    ) -> None:
+    def _count(self, matrix: Matrix, targets: Targets, earlier: Floats | float) -> None:
         require_positive(alpha=self.alpha)
         require(
             entries(matrix).min(initial=0) >= 0,
             "Negative values in data: multinomial Naive Bayes needs counts; use GaussianNaiveBayes",
         )
-        self.class_count_ = classes + _class_counts(targets)
-        self.feature_count_: Floats = features + _class_sums(matrix, targets).clip(min=0)
+        self._count_classes(targets, earlier)
+        self.feature_count_: Floats = class_sums(matrix, targets)[0]
 
-    def _log_likelihood(self, matrix: Matrix) -> Floats:
-        return matrix @ self.feature_log_prob_.T
+    def _tabulate(self) -> Floats:
+        unseen = self.unseen_log_prob_
+        return _by_feature(lambda k, count: unseen[k] + np.log1p(count / self.alpha), self.feature_count_)
+
+    def _log_likelihood(self, matrix: Matrix, tables: Floats) -> Floats:
+        return matrix @ tables
 
 
 @dataclass(eq=False)
-class GaussianNaiveBayes(_NaiveBayes):
+class BernoulliNaiveBayes(NaiveBayes):
+    """For presences: a feature is on where it is above `binarize`, and being off is evidence too.
+
+    p(on | class) = (times on + alpha) / (times known + 2 alpha). NaN is left out of the product.
+
+    >>> model = BernoulliNaiveBayes().fit([[1, 0], [1, 1], [0, 1], [0, 1]], ["spam", "spam", "ham", "ham"])
+    >>> model.predict_proba([[1, np.nan]]).round(2).tolist()
+    [[0.25, 0.75]]
+    """
+
+    alpha: float = 1.0
+    binarize: float = 0.0
+    takes_gaps: ClassVar[bool] = True
+
+    @property
+    def feature_log_prob_(self) -> Floats:
+        odds, off, _ = self._tables()
+        return np.asarray(odds + off).T
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.classifier_tags.poor_score = True
+        return tags
+
+    def _fit(self, matrix: Matrix, targets: Targets) -> None:
+        require_positive(alpha=self.alpha)
+        require(np.isfinite(self.binarize), f"binarize is {self.binarize}; it must be a finite number")
+        on, *missing = class_sums(matrix, targets, self._on_and_missing)
+        self._count_classes(targets)
+        self.feature_count_: Floats = on
+        self.missing_count_: Floats | None = missing[0] if missing else None
+
+    def _on_and_missing(self, matrix: Matrix) -> list[Matrix]:
+        require(
+            self.binarize >= 0 or isinstance(matrix, np.ndarray),
+            "a binarize below 0 would turn on every zero of a sparse matrix; give a dense one",
+        )
+        matrix = canonical(matrix)
+        marks = [entries(matrix) > self.binarize]
+        if (gaps := np.isnan(entries(matrix))).any():
+            marks.append(gaps)
+        return [with_entries(matrix, own.astype(np.float64)) for own in marks]
+
+    def _tabulate(self) -> tuple[Floats, Floats, Floats]:
+        alpha, everyone = self.alpha, self.class_count_
+        counts = [self.feature_count_] + ([] if self.missing_count_ is None else [self.missing_count_])
+
+        def times_off(k: Integers, on: Floats, missing: Floats | float) -> Floats:
+            return np.asarray(np.maximum(everyone.take(k) - missing - on, 0) + alpha)
+
+        def log_odds(k: Integers, on: Floats, missing: Floats | float = 0.0) -> Floats:
+            return np.log((on + alpha) / times_off(k, on, missing))
+
+        def log_off(k: Integers, on: Floats, missing: Floats | float = 0.0) -> Floats:
+            return -np.log1p((on + alpha) / times_off(k, on, missing))
+
+        off = _by_feature(log_off, *counts)
+        return _by_feature(log_odds, *counts), off, np.ones(len(off)) @ off
+
+    def _log_likelihood(self, matrix: Matrix, tables: tuple[Floats, Floats, Floats]) -> Floats:
+        odds, off, all_off = tables
+        on, *missing = self._on_and_missing(matrix)
+        return np.asarray(on @ odds + (all_off - missing[0] @ off if missing else all_off))
+
+
+@dataclass(eq=False)
+class GaussianNaiveBayes(NaiveBayes):
     """For measurements, such as embeddings: each feature is normal within each class.
 
-    `var_smoothing` times the largest variance of any feature is added to every variance.
+    `var_smoothing` times the largest variance of any feature is added to every variance, so for columns in
+    different units `MixedNaiveBayes` suits better. NaN is left out of the product.
+
+    >>> model = GaussianNaiveBayes().fit([[1, 5], [2, np.nan], [8, 6], [9, 4]], ["in", "in", "out", "out"])
+    >>> model.predict([[7, np.nan]]).tolist()
+    ['out']
     """
 
     var_smoothing: float = 1e-9
+    takes_gaps: ClassVar[bool] = True
 
     def _fit(self, matrix: Matrix, targets: Targets) -> None:
         require_positive(var_smoothing=self.var_smoothing)
-        # Variances come from sums of squares, which lose their digits unless the data lie around zero.
-        shift = isinstance(matrix, np.ndarray)
-        self.centre_: Floats = matrix.mean(axis=0, dtype=np.float64) if shift else np.zeros(matrix.shape[1])
-        centred = self._centred(matrix)
-        squares = squared(centred)
-        self.class_count_ = _class_counts(targets)
-        counts = np.where(self.class_count_ > 0, self.class_count_, 1)[:, None]
-        means = _class_sums(centred, targets) / counts
-        shares = targets.sample_weight / targets.sample_weight.sum()
-        widest = (shares @ squares - (shares @ centred) ** 2).max()
-        spread = (_class_sums(squares, targets) / counts - means**2).clip(min=0)
-        self.theta_: Floats = means + self.centre_
-        self.var_: Floats = spread + self.var_smoothing * (widest if widest > 0 else 1)
+        found = moments(matrix, targets)
+        if not targets.multi_label and len(blank := np.flatnonzero(~found.observed.any(axis=1))):
+            require(
+                not targets.sample_weight @ targets.members[:, blank].any(axis=1),
+                "every value of one of the classes is NaN; fill some in, or drop those samples",
+            )
+        self._count_classes(targets)
+        self.centre_: Floats = found.centre
+        self.theta_: Floats = found.means
+        self.var_: Floats = found.variances + self.var_smoothing * (found.column_variances.max() or 1)
 
-    def _centred(self, matrix: Matrix) -> Matrix:
-        if isinstance(matrix, np.ndarray) or self.centre_.any():
-            return np.asarray(matrix - self.centre_)
-        return in_float64(canonical(matrix))
+    def _tabulate(self) -> Normals:
+        return Normals(self.centre_, self.theta_, self.var_)
 
-    def _log_likelihood(self, matrix: Matrix) -> Floats:
-        centred, means = self._centred(matrix), self.theta_ - self.centre_
-        constant = (np.log(2 * np.pi * self.var_) + means**2 / self.var_).sum(axis=1)
-        return centred @ (means / self.var_).T - (squared(centred) @ (1 / self.var_).T + constant) / 2
+    def _log_likelihood(self, matrix: Matrix, tables: Normals) -> Floats:
+        return tables.log_density(matrix)
