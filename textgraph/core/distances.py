@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Matrix, canonical, dense, in_float64, squared
+from textgraph.core.arrays import Floats, Matrix, canonical, dense, entries, in_float64, squared
 from textgraph.core.errors import require
 
 
@@ -42,3 +42,13 @@ def central_point(rows: Floats) -> Floats:
     """Each column's median over a few rows: a value of the data, which an outlier does not move."""
     sample = np.sort(rows[:: max(1, len(rows) // 32)], axis=0)
     return sample[len(sample) // 2] if len(sample) else np.zeros(rows.shape[1])
+
+
+def require_finite_squares(matrix: Matrix) -> None:
+    """Refuse values so large that sums of squared distances would overflow."""
+    values = entries(matrix).ravel(order="K")
+    # Not BLAS, whose threads would go on spinning in the way of the caller's.
+    total = float(np.einsum("i,i->", values, values))
+    # Two rows can be twice as far apart as from the origin, and a sum may count each for every row.
+    limit = float(np.finfo(matrix.dtype).max) / (8 * matrix.shape[0])
+    require(total < limit, "the values are too large to square; scale them down")

@@ -1,19 +1,39 @@
-"""Truncated singular value decomposition, by random projection (Halko, Martinsson and Tropp 2011)."""
+"""Truncated singular value decomposition: on a bag of words, latent semantic analysis."""
 
 from dataclasses import dataclass
+from numbers import Integral
 
-import numpy as np
-
-from textgraph.core.arrays import Floats, Matrix
-from textgraph.core.errors import require_not_negative, require_positive
+from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_matrix, dense
+from textgraph.core.distances import require_finite_squares
+from textgraph.core.errors import require, require_not_negative, require_positive
 from textgraph.core.estimator import Transformer
-
-_SPARE_DIRECTIONS = 10
+from textgraph.reduction.axes import leading_axes
+from textgraph.reduction.products import product
 
 
 @dataclass(eq=False)
-class TruncatedSVD(Transformer):
+class Projection(Transformer):
+    """Rows as coordinates along the columns of `axes_`."""
+
+    @property
+    def components_(self) -> Floats:
+        """A row for each axis."""
+        self.axes_: Floats
+        return np.transpose(self.axes_)
+
+    def inverse_transform(self, X: MatrixLike) -> Floats:
+        """The rows that these coordinates stand for."""
+        self._require_fitted()
+        coordinates, count = dense(as_matrix(X)), self.axes_.shape[1]
+        require(coordinates.shape[1] == count, f"X has {coordinates.shape[1]} columns for {count} components")
+        return coordinates @ self.components_
+
+
+@dataclass(eq=False)
+class TruncatedSVD(Projection):
     """The directions along which rows, not centred, reach furthest: up to `n_components`, and the rank.
+
+    A large matrix is decomposed by a random search, which more `n_iter` makes more exact.
 
     >>> TruncatedSVD(1).fit([[3, 4], [6, 8]]).components_.round(1).tolist()
     [[0.6, 0.8]]
@@ -22,31 +42,15 @@ class TruncatedSVD(Transformer):
     n_components: int = 100
     n_iter: int = 4
     seed: int = 0
+    threads: int | None = None
 
     def _fit(self, matrix: Matrix) -> None:
         require_positive(n_components=self.n_components)
+        require(isinstance(self.n_components, Integral), "n_components must be whole; PCA takes a share")
         require_not_negative(n_iter=self.n_iter, seed=self.seed)
-        width = min(self.n_components + _SPARE_DIRECTIONS, *matrix.shape)
-        random = np.random.default_rng(self.seed)
-        left = _orthonormal(matrix @ random.standard_normal((matrix.shape[1], width)).astype(matrix.dtype))[0]
-        for _ in range(self.n_iter):
-            left = _orthonormal(matrix @ (matrix.T @ left))[0]
-        right, values = _orthonormal(matrix.T @ left)
-        right = right[:, : self.n_components]
-        # Either sign is right; this one does not depend on the seed.
-        right *= np.sign(right[np.abs(right).argmax(axis=0), np.arange(right.shape[1])])
-        self.components_: Floats = right.T
-        self.singular_values_: Floats = values[: self.n_components]
+        require_finite_squares(matrix)
+        self.axes_, squares = leading_axes(matrix, self.n_components, self.n_iter, self.seed, self.threads)
+        self.singular_values_: Floats = squares**0.5
 
     def _transform(self, matrix: Matrix) -> Floats:
-        return matrix @ self.components_.T
-
-
-def _orthonormal(tall: Floats) -> tuple[Floats, Floats]:
-    """The left singular vectors, and the singular values from the largest down."""
-    precise = tall.astype(np.float64)
-    variances, axes = np.linalg.eigh(precise.T @ precise)
-    rounding = np.finfo(np.float64).eps * len(variances) * variances.max(initial=0)
-    kept = np.flatnonzero(variances > rounding)[::-1]
-    values = np.sqrt(variances[kept])
-    return tall @ (axes[:, kept] / values).astype(tall.dtype), values
+        return product(matrix, self.axes_, self.threads)
