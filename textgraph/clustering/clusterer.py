@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Self
 
-import numpy as np
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Integers, Matrix, MatrixLike, entries
+from textgraph.core.arrays import Integers, Matrix, MatrixLike
 from textgraph.core.errors import require
 from textgraph.core.estimator import MatrixEstimator
 from textgraph.core.progress import counted
@@ -42,12 +41,3 @@ def require_clusters(clusters: int, samples: int) -> None:
         f"cannot make {clusters} clusters of {counted(samples, 'sample')}; "
         f"ask for a whole number from 1 to {samples:,}",
     )
-
-
-def require_finite_squares(matrix: Matrix) -> None:
-    values = entries(matrix).ravel(order="K")
-    with np.errstate(over="ignore"):
-        total = float(values @ values)
-    # Two rows can be twice as far from each other as from the origin, and a size may multiply that.
-    limit = float(np.finfo(matrix.dtype).max) / (8 * matrix.shape[0])
-    require(total < limit, "the values are too large to square; scale them down")

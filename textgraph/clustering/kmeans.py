@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from sklearn.utils import Tags, TransformerTags
 
-from textgraph.clustering.clusterer import Clusterer, require_clusters, require_finite_squares
+from textgraph.clustering.clusterer import Clusterer, require_clusters
 from textgraph.core.arrays import (
     Floats,
     Integers,
@@ -18,7 +18,7 @@ from textgraph.core.arrays import (
     canonical,
     dense,
 )
-from textgraph.core.distances import central_point, squared_distances, squared_norms
+from textgraph.core.distances import central_point, require_finite_squares, squared_distances, squared_norms
 from textgraph.core.errors import require, require_not_negative, require_positive
 from textgraph.core.memory import require_room
 from textgraph.core.progress import notice, track

@@ -48,6 +48,7 @@ class Rows:
 
     @classmethod
     def of(cls, matrix: Matrix, norms: Floats, threads: int) -> Self:
+        parts: tuple[Array, ...]
         if isinstance(matrix, np.ndarray):
             parts = matrix, np.empty(0), np.empty(0), np.empty(0)
         else:
