@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from numbers import Integral
 
+import numpy as np
+
 from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_matrix, dense
 from textgraph.core.distances import require_finite_squares
 from textgraph.core.errors import require, require_not_negative, require_positive
