@@ -1,9 +1,8 @@
 """Truncated singular value decomposition: on a bag of words, latent semantic analysis."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_matrix, dense
 from textgraph.core.distances import require_finite_squares
@@ -17,11 +16,13 @@ from textgraph.reduction.products import product
 class Projection(Transformer):
     """Rows as coordinates along the columns of `axes_`."""
 
+    if TYPE_CHECKING:
+        axes_: Floats = field(init=False)
+
     @property
     def components_(self) -> Floats:
         """A row for each axis."""
-        self.axes_: Floats
-        return np.transpose(self.axes_)
+        return self.axes_.T
 
     def inverse_transform(self, X: MatrixLike) -> Floats:
         """The rows that these coordinates stand for."""
