@@ -1,0 +1,90 @@
+"""What the transformers of tables share: the kinds and names of columns, and work on blocks of rows."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from textgraph.core.arrays import Array, Flags, Floats, Matrix, dense
+from textgraph.core.errors import require
+from textgraph.core.estimator import Transformer
+from textgraph.core.threads import gather, shares
+
+# A block and its temporary copies stay in a core's own cache.
+_BLOCK_CELLS = 1 << 16
+# Handing a task to a thread costs as much as a block of simple arithmetic.
+_BLOCKS_A_TASK = 4
+
+
+def by_blocks[R](task: Callable[[slice], R], rows: int, width: int, threads: int | None) -> list[R]:
+    """`task(block)` for consecutive blocks of rows. The blocks do not depend on the number of threads."""
+    step = max(_BLOCK_CELLS // max(width, 1), 1)
+    blocks = [slice(start, start + step) for start in range(0, rows, step)]
+    parts = [blocks[start:stop] for start, stop in shares(len(blocks), len(blocks) // _BLOCKS_A_TASK or 1)]
+    return [result for part in gather(lambda part: list(map(task, part)), parts, threads) for result in part]
+
+
+def chosen_columns(setting: str, columns: Sequence[int], width: int) -> Flags:
+    chosen = np.zeros(width, bool)
+    for column in columns:
+        require(
+            isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < width,
+            f"{setting} holds {column!r}; it must hold numbers of columns, from 0 to {width - 1}",
+        )
+        chosen[column] = True
+    return chosen
+
+
+def column_names(given: Sequence[str] | None, width: int) -> list[str]:
+    if given is None:
+        return [f"x{column}" for column in range(width)]
+    require(len(given) == width, f"input_features has {len(given)} names, but there are {width} columns")
+    return list(map(str, given))
+
+
+@dataclass(eq=False, kw_only=True)
+class TableTransformer(Transformer):
+    """A transformer that names its output. A variant whose columns are new ones supplies `_names`."""
+
+    takes_sparse: ClassVar[bool] = False
+    takes_gaps: ClassVar[bool] = True
+
+    threads: int | None = None
+
+    def get_feature_names_out(self, input_features: Sequence[str] | None = None) -> Array:
+        self._require_fitted()
+        return np.array(self._names(column_names(input_features, self.n_features_in_)), object)
+
+    def _names(self, names: list[str]) -> list[str]:
+        return names
+
+
+@dataclass(eq=False, kw_only=True)
+class ColumnMapping(TableTransformer):
+    """Changes each number by a rule for its column, which a variant supplies as `_map`.
+
+    Gaps stay gaps, and the `categorical` columns pass through.
+    """
+
+    categorical: tuple[int, ...] = ()
+
+    def _numeric(self, matrix: Matrix) -> Flags:
+        return ~chosen_columns("categorical", self.categorical, matrix.shape[1])
+
+    def _transform(self, matrix: Matrix) -> Matrix:
+        return self._mapped(self._map, dense(matrix))
+
+    def _mapped(self, rule: Callable[[Floats, Floats], None], values: Floats) -> Floats:
+        result, kept = np.empty(values.shape, values.dtype), np.flatnonzero(~self._numeric(values))
+
+        def map_block(block: slice) -> None:
+            rule(values[block], result[block])
+            if len(kept):
+                result[block, kept] = values[block, kept]
+
+        by_blocks(map_block, len(values), values.shape[1], self.threads)
+        return result
+
+    def _map(self, values: Floats, result: Floats) -> None:
+        raise NotImplementedError
