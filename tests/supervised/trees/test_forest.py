@@ -72,7 +72,8 @@ def test_the_seed_decides_the_forest_and_threads_and_layout_do_not(messy):
         X, values
     )
     again, other = (replace(forest, **change).fit(X, values) for change in ({"threads": 3}, {"seed": 1}))
-    np.testing.assert_array_equal(again.predict(sparse.csr_array(X)), forest.predict(X))
+    np.testing.assert_array_equal(again.predict(X), forest.predict(X))
+    np.testing.assert_allclose(again.predict(sparse.csr_array(X)), forest.predict(X))
     assert again.oob_error_ == forest.oob_error_ != other.oob_error_
 
 

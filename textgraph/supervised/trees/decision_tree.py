@@ -86,7 +86,9 @@ class DecisionTree(TreeModel):
         with stage("Growing a tree", int(np.count_nonzero(training))) as advance:
             self._keep(grow_tree(columns, answers, plan, training, np.random.default_rng(self.seed), advance))
         gaps = np.flatnonzero(columns.ranks == GAP)
-        self.gappy_features_: Integers = np.unique(np.searchsorted(columns.about["stop"], gaps, "right"))
+        self.gappy_features_: Integers = np.flatnonzero(
+            np.diff(gaps.searchsorted(columns.about["stop"]), prepend=0)
+        )
         if len(held):
             self._prune(matrix[held], truth[held], weights[held], answers.several)
 

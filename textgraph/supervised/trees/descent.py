@@ -7,7 +7,9 @@ import numpy as np
 from textgraph.core.arrays import Array, Floats, Integers, Matrix
 from textgraph.core.kernels import Kernel, subroutine
 
+# A leaf's child is 0. Its feature and threshold are the target and value of its only entry, unless MIXED.
 NODE = np.dtype([("threshold", "f8"), ("feature", "u4"), ("child", "u4")], align=True)
+MIXED = 2**32 - 1
 # In a feature, this bit says that the threshold is a mask: bit `c` of it is the branch of category `c`.
 MASKED = 1 << 31
 MASK_BITS = 53
@@ -38,7 +40,7 @@ class Rows(NamedTuple):
 
     @classmethod
     def of(cls, matrix: Matrix, start: int, stop: int, trees: int) -> Self:
-        walkers = np.empty((3, max(_WALKERS, trees)), np.uint32)
+        walkers = np.empty((2, max(_WALKERS, trees)), np.uint64)
         if isinstance(matrix, np.ndarray):
             # numba would compile again for an array that is read-only.
             cells = np.require(matrix[start:stop], np.float64, ["C", "W", "A"])
@@ -58,26 +60,28 @@ def descend(
     count = len(rows.starts) - 1 if sparse else len(rows.cells)
     # A block of dense rows shares one tree, which stays in the cache. A sparse row takes every tree at once.
     block, grove = (1, trees) if sparse else (_WALKERS, 1)
-    cells, at, owners = rows.cells, rows.walkers[0], rows.walkers[1]
-    moving, nodes = rows.walkers[2], routes.nodes
+    # A walker has its row of cells in the upper half, and its node in the lower.
+    cells, moving, arrived, nodes = rows.cells, rows.walkers[0], rows.walkers[1], routes.nodes
+    half, lower, one = np.uint64(32), np.uint64(0xFFFFFFFF), np.uint64(1)
     for first_tree in range(0, trees, grove):
         for start in range(0, count, block):
             if sparse:
                 for entry in range(rows.starts[start], rows.starts[start + 1]):
                     cells[0, rows.indices[entry]] = rows.values[entry]
-            walkers, offset = 0, start if sparse else 0
+            active, done, offset = np.uint64(0), np.uint64(0), start if sparse else 0
             for tree in range(first_tree, first_tree + grove):
+                root = routes.roots[tree]
                 for row in range(start, min(start + block, count)):
-                    at[walkers], owners[walkers], moving[walkers] = routes.roots[tree], row - offset, walkers
-                    walkers += not (len(skipped) and skipped[tree, first + row >> 3] >> (first + row & 7) & 1)
-            active = walkers
+                    moving[active] = arrived[done] = row - offset << 32 | root
+                    wanted = not (len(skipped) and skipped[tree, first + row >> 3] >> (first + row & 7) & 1)
+                    active += np.uint64(wanted & (nodes[root]["child"] > 0))
+                    done += np.uint64(wanted & (nodes[root]["child"] == 0))
             while active:
                 kept = np.uint64(0)
                 for place in range(active):
-                    walker = moving[place]
-                    here = at[walker]
+                    owner, here = moving[place] >> half, moving[place] & lower
                     node = nodes[here]
-                    value = cells[owners[walker], node["feature"] & MASKED - 1]
+                    value = cells[owner, node["feature"] & MASKED - 1]
                     branch, rare = np.int64(value > node["threshold"]), np.isnan(value - node["threshold"])
                     if routes.has_masks:
                         # Arithmetic, because the kind of the next split cannot be foreseen.
@@ -85,15 +89,18 @@ def descend(
                         branch ^= masked & (branch ^ _within(node["threshold"], 2.0**MASK_BITS) >> code)
                         rare |= (masked > 0) & (code != value)
                     if rare:
-                        branch = _branch(routes, here, value, cells[owners[walker]])
-                    onward = node["child"] + branch
-                    at[walker], moving[kept] = onward, walker
-                    kept += np.uint64(onward != here)
-                active = int(np.int64(kept))
-            for walker in range(walkers):
-                row, leaf = first + offset + owners[walker], at[walker]
+                        branch = _branch(routes, here, value, cells[owner])
+                    onward = np.uint64(node["child"] + branch)
+                    going = np.uint64(nodes[onward]["child"] > 0)
+                    moving[kept] = arrived[done] = owner << half | onward
+                    kept, done = kept + going, done + (one - going)
+                active = kept
+            for place in range(done):
+                row, leaf = first + offset + int(np.int64(arrived[place] >> half)), arrived[place] & lower
                 if len(leaves):
                     leaves[row] = leaf
+                elif nodes[leaf]["feature"] != MIXED:
+                    sums[row, nodes[leaf]["feature"]] += nodes[leaf]["threshold"]
                 else:
                     for entry in range(routes.starts[leaf], routes.starts[leaf + 1]):
                         sums[row, routes.targets[entry]] += routes.values[entry]
@@ -109,11 +116,11 @@ def _within(value: float, most: float) -> np.int64:
 
 
 @subroutine
-def _branch(routes: Routes, node: int, value: float, row: Floats) -> np.int64:
+def _branch(routes: Routes, node: np.uint64, value: float, row: Floats) -> np.int64:
     """The branch for a missing value, or at a split on categories or on several columns."""
     branch = np.int64(routes.fallbacks[node])
     start, stop = np.uint64(routes.starts[node]), np.uint64(routes.starts[node + 1])
-    if start == stop or routes.nodes[node]["child"] == node:
+    if start == stop:
         return branch
     if np.isnan(routes.cuts[node]):
         span = stop - start

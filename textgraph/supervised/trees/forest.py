@@ -107,7 +107,7 @@ class RandomForest(TreeModel):
 class RandomForestClassifier(RandomForest, TreeClassifier):
     """A vote among `n_estimators` trees. A leaf of several classes divides its vote.
 
-    - `bootstrap`, `max_samples`: each tree draws this number or share of the samples, with replacement or not.
+    - `bootstrap`, `max_samples`: whether a tree draws samples with replacement, and their number or share.
     - `oob_score`: test each sample on the trees that did not draw it. `oob_error_` is then the share of
       mistakes, and `oob_score_` the accuracy.
     - `oob_importances`: also set `oob_importances_`, the rise in that error when each column is shuffled.

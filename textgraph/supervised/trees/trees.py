@@ -11,7 +11,7 @@ from textgraph.core.arrays import Array, Floats, Integers, Matrix, canonical, of
 from textgraph.core.errors import require
 from textgraph.core.model_file import Stored
 from textgraph.core.threads import gather, shares, thread_count
-from textgraph.supervised.trees.descent import MASK_BITS, MASKED, NODE, Routes, Rows, descend
+from textgraph.supervised.trees.descent import MASK_BITS, MASKED, MIXED, NODE, Routes, Rows, descend
 
 _DAMAGED = "the model's trees are damaged; copy or train it again"
 # In descents of one row through one tree.
@@ -117,13 +117,16 @@ class Trees(Stored):
             and (self.targets < np.repeat(limits, self.lengths)).all(),
             _DAMAGED,
         )
-        # A leaf is its own child, and NaN sends a split that is not a plain comparison down the slow path.
+        # NaN sends a split that is not a plain comparison down the slow path.
         nodes, fallbacks, cuts = (
             np.zeros(size, NODE),
             np.zeros(size, np.uint32),
             np.empty(size if len(special) else 0),
         )
-        nodes["threshold"], nodes["child"] = np.inf, np.arange(size, dtype=np.uint32)
+        if len(self.values):
+            nodes["threshold"] = self.values.take(starts[:-1], mode="clip")
+            nodes["feature"] = self.targets.take(starts[:-1], mode="clip")
+        nodes["feature"][self.lengths != 1] = MIXED
         nodes["threshold"][splits], nodes["feature"][splits] = self.thresholds, self.features
         nodes["child"][splits], fallbacks[splits] = children, self.fallbacks
         nodes["threshold"][splits[special]], cuts[splits[special]] = np.nan, self.thresholds[special]
