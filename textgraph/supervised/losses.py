@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -37,8 +38,16 @@ class Loss:
         """Add up the figures of columns that belong to one problem."""
         return by_column
 
+    def first_biases(self) -> Floats:
+        """Where a solver does well to start."""
+        return np.zeros(self.members.shape[1])
+
+    @cached_property
+    def _signs(self) -> Floats:
+        return 2.0 * self.members - 1
+
     def _margins(self, scores: Floats) -> Floats:
-        return np.where(self.members, scores, -scores)
+        return self._signs * scores
 
 
 class Logistic(Loss):
@@ -47,6 +56,12 @@ class Logistic(Loss):
     def value(self, scores: Floats) -> Floats:
         losses = np.log1p(np.exp(-np.abs(scores))) - np.minimum(self._margins(scores), 0)
         return (self.costs * losses).sum(axis=0)  # type: ignore[no-any-return]
+
+    def first_biases(self) -> Floats:
+        """The prior log-odds, which for a rare label would otherwise take several steps to reach."""
+        inside, outside = ((self.costs * side).sum(axis=0) for side in (self.members, ~self.members))
+        both = (inside > 0) & (outside > 0)
+        return np.asarray(np.log(np.where(both, inside, 1) / np.where(both, outside, 1)))
 
     def derivatives(self, scores: Floats) -> Derivatives:
         chance = (1 + np.tanh(scores / 2)) / 2
@@ -70,21 +85,21 @@ class SquaredHinge(Loss):
 
     def derivatives(self, scores: Floats) -> Derivatives:
         curvature = 2 * self.costs * (self._margins(scores) < 1)
-        return Derivatives(curvature * (scores - np.where(self.members, 1, -1)), curvature, curvature.__mul__)
+        return Derivatives(curvature * (scores - self._signs), curvature, curvature.__mul__)
 
 
 class Softmax(Loss):
     """−log of the true class's share of exp(scores)"""
 
     def value(self, scores: Floats) -> Floats:
-        return -self.costs.T @ log_softmax(scores)[self.members]
+        return -(self.costs * self.members * log_softmax(scores)).sum(keepdims=True)[0]  # type: ignore[no-any-return]
 
     def derivatives(self, scores: Floats) -> Derivatives:
         chance = np.exp(log_softmax(scores))
         weighted = self.costs * chance
 
         def curve(change: Floats) -> Floats:
-            return weighted * (change - np.vecdot(chance, change)[:, None])  # type: ignore[no-any-return]
+            return weighted * (change - np.einsum("ik,ik->i", chance, change)[:, None])  # type: ignore[no-any-return]
 
         return Derivatives(self.costs * (chance - self.members), weighted * (1 - chance), curve)
 

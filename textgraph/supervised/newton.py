@@ -4,6 +4,8 @@ The Hessian is never formed (Lin, Weng and Keerthi 2008). Separate problems, suc
 rest, are solved side by side, each with its own step sizes. The bias is the last row of the weights.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from textgraph.core.arrays import Flags, Floats, Matrix, dense, in_float64, squared
@@ -18,6 +20,8 @@ _RESIDUAL_SHARE = 0.01
 _MOST_CONJUGATE_STEPS = 250
 _SUFFICIENT_DECREASE = 0.01
 _MOST_HALVINGS = 40
+# Up to this condition number of XᵀX, a product in float32 is far more exact than a step needs to be.
+_SINGLE_PRECISION_CONDITION = 1e5
 
 
 def solve_newton(matrix: Matrix, loss: Loss, tol: float, max_iter: int) -> Solution:
@@ -28,29 +32,37 @@ def solve_newton(matrix: Matrix, loss: Loss, tol: float, max_iter: int) -> Solut
         while iterations < max_iter and not converged:
             iterations, converged = iterations + 1, not newton.improve(tol).any()
             advance(1)
-    supports = loss.derivatives(newton.scores).slope.any(axis=1)
+    supports = newton.loss.derivatives(newton.scores).slope.any(axis=1)
     return Solution(newton.weights[:-1], newton.weights[-1], supports, iterations, converged)
 
 
 class _Newton:
     def __init__(self, matrix: Matrix, loss: Loss) -> None:
+        if isinstance(matrix, np.ndarray):
+            # numpy is slow along short rows, so everything that has a column for each class lies by columns.
+            loss = replace(loss, members=np.asfortranarray(loss.members), costs=np.asfortranarray(loss.costs))
         self.matrix, self.loss = in_float64(matrix), loss
         self.weights = np.zeros((matrix.shape[1] + 1, loss.members.shape[1]))
-        self.scores = np.zeros(loss.members.shape)
+        self.weights[-1] = loss.first_biases()
+        self.scores = np.zeros_like(loss.members, np.float64) + self.weights[-1]
         self.ridge = np.append(np.ones(matrix.shape[1]), loss.penalises_bias)[:, None]
         self.objective = self._objective(self.weights, self.scores)
-        self.spread = np.append(squared(self.matrix).sum(axis=0), matrix.shape[0])
-        require_finite(self.spread)
-        self.axes = None
+        self.axes, self.for_curvature = None, self.matrix
         if matrix.shape[1] <= NARROW:
-            sums = np.append(self.matrix.sum(axis=0), matrix.shape[0])
+            sums = np.append(np.ones(matrix.shape[0]) @ self.matrix, matrix.shape[0])
             gram = np.block([[dense(self.matrix.T @ self.matrix), sums[:-1, None]], [sums]])
+            require_finite(gram)
             self.spread, self.axes = np.linalg.eigh(gram)
+            if self.spread[-1] < _SINGLE_PRECISION_CONDITION * self.spread[0]:
+                self.for_curvature = matrix
+        else:
+            self.spread = np.append(squared(self.matrix).sum(axis=0), matrix.shape[0])
+            require_finite(self.spread)
 
     def improve(self, tol: float) -> Flags:
         """Take one step, and say which problems are still unsettled."""
         derivatives = self.loss.derivatives(self.scores)
-        gradient = self.ridge * self.weights + self._pull(derivatives.slope)
+        gradient = self.ridge * self.weights + _pull(self.matrix, derivatives.slope)
         allowed = 2 * tol * (self.objective + tol)
         if self.loss.penalises_bias:
             # The squared hinge's curvature jumps, so a step can promise little far from the end. But with
@@ -61,12 +73,6 @@ class _Newton:
             step = self._conjugate_gradients(gradient, derivatives, tol * self.objective)
             unsettled = -self._dot(gradient, step) > allowed
         return unsettled & self._line_search(step, -self._dot(gradient, step))
-
-    def _push(self, weights: Floats) -> Floats:
-        return self.matrix @ weights[:-1] + weights[-1]  # type: ignore[no-any-return]
-
-    def _pull(self, by_score: Floats) -> Floats:
-        return np.vstack([self.matrix.T @ by_score, by_score.sum(axis=0)])
 
     def _dot(self, first: Floats, second: Floats) -> Floats:
         return self.loss.pool(np.einsum("ik,ik->k", first, second))
@@ -89,7 +95,8 @@ class _Newton:
             require_finite(size)
             if not (active := size > enough).any():
                 break
-            curved = self.ridge * direction + self._pull(derivatives.curve(self._push(direction)))
+            change = _push(self.for_curvature, direction)
+            curved = self.ridge * direction + _pull(self.for_curvature, derivatives.curve(change))
             bend = self._dot(curved, direction)
             length = np.divide(size, bend, out=np.zeros_like(size), where=active & (bend > 0))
             step += length * direction
@@ -103,7 +110,7 @@ class _Newton:
 
     def _line_search(self, step: Floats, promise: Floats) -> Flags:
         """Halve the step until it does enough good, and say which problems moved."""
-        change, lengths = self._push(step), (promise > 0).astype(np.float64)
+        change, lengths = _push(self.matrix, step), (promise > 0).astype(np.float64)
         for halving in range(_MOST_HALVINGS + 1):
             weights, scores = self.weights + lengths * step, self.scores + lengths * change
             objective = self._objective(weights, scores)
@@ -115,3 +122,13 @@ class _Newton:
             lengths[too_long] *= 0.5 if halving < _MOST_HALVINGS - 1 else 0
         self.weights, self.scores, self.objective = weights, scores, objective
         return lengths > 0
+
+
+def _push(matrix: Matrix, weights: Floats) -> Floats:
+    factor = weights[:-1].astype(matrix.dtype, copy=False)
+    scores = (factor.T @ matrix.T).T if isinstance(matrix, np.ndarray) else matrix @ factor
+    return np.asarray(scores + weights[-1])
+
+
+def _pull(matrix: Matrix, by_score: Floats) -> Floats:
+    return np.vstack([matrix.T @ by_score.astype(matrix.dtype, copy=False), by_score.sum(axis=0)])
