@@ -25,7 +25,7 @@ from textgraph.supervised.solution import require_finite
 lazy from textgraph.supervised.backpropagation import Backpropagation, Recipe
 
 # The loss of fewer held-out samples is too noisy to stop by.
-_LEAST_HELD_OUT = 30
+_LEAST_HELD_OUT = 20
 _RATES = {"adam": 0.001, "sgd": 0.01}
 # Otherwise a column that is nearly always the same would swamp the others when it is not.
 _MOST_DEVIATIONS = 8
@@ -182,7 +182,7 @@ class NetworkClassifier(_Network, Classifier):
     one and 0.01 for the other, and `batch_size` is from 16 to 200, to suit the number of samples. `alpha`
     penalises the squares of the weights. Training ends after `max_iter` passes, or `n_iter_no_change` that
     lower the loss by less than `tol`. With `early_stopping` that is the loss of `validation_fraction` of the
-    samples, if they number 30 or more, and the best pass is kept. `standardise` evens the columns' scales.
+    samples, if they number 20 or more, and the best pass is kept. `standardise` evens the columns' scales.
 
     From a sparse matrix, a batch changes only the weights of its own features. `threads` serve to predict.
 
