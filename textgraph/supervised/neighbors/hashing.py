@@ -12,7 +12,7 @@ from textgraph.core.memory import require_room
 from textgraph.supervised.neighbors.brute_force import Scan
 from textgraph.supervised.neighbors.metrics import Metric
 
-_POINTS_A_REGION = 8
+_POINTS_A_REGION = 16
 _MOST_BITS = 24
 _ROWS_A_BLOCK = 2048
 

@@ -6,7 +6,6 @@ from numbers import Integral
 from typing import Literal, Self, get_args
 
 import numpy as np
-lazy from scipy import sparse
 
 from textgraph.core.arrays import Floats, Integers, Matrix, MatrixLike, as_training_matrix
 from textgraph.core.errors import require, require_choice
@@ -15,6 +14,7 @@ from textgraph.core.memory import require_room
 from textgraph.core.progress import counted
 from textgraph.supervised.neighbors.metrics import PRODUCT, Metric, MetricName
 from textgraph.supervised.neighbors.search import Search
+from textgraph.supervised.stored_matrix import StoredMatrix
 lazy from textgraph.supervised.neighbors.brute_force import Scan, ScreenedScan, can_screen
 lazy from textgraph.supervised.neighbors.hashing import HashTables
 lazy from textgraph.supervised.neighbors.inverted_lists import InvertedLists
@@ -67,16 +67,14 @@ class NearestNeighbors(NeighborSettings):
         self._search = self._build(matrix)
         self.algorithm_ = self._choice(matrix, self._search.metric)
         self.n_samples_fit_, self.n_features_in_ = map(int, matrix.shape)
-        self.points_ = (
-            [matrix] if isinstance(matrix, np.ndarray) else [matrix.data, matrix.indices, matrix.indptr]
-        )
+        self.points_ = StoredMatrix(matrix)
         return self
 
     @property
     def matrix(self) -> Matrix:
         """The stored rows."""
         self._require_fitted()
-        return self._search.matrix
+        return self.points_.matrix(self.n_features_in_)
 
     def kneighbors(
         self, X: MatrixLike | None = None, n_neighbors: int | None = None
@@ -112,13 +110,7 @@ class NearestNeighbors(NeighborSettings):
     @cached_property
     def _search(self) -> Search:
         """A model file holds only the rows, so no damage to it can lead a kernel astray."""
-        shape = self.n_samples_fit_, self.n_features_in_
-        stored: Matrix = self.points_[0]
-        if len(self.points_) > 1:
-            stored = sparse.csr_array((self.points_[0], self.points_[1], self.points_[2]), shape=shape)
-        matrix = as_training_matrix(stored)
-        require(matrix.shape == shape, "the model is damaged; copy or train it again")
-        return self._build(matrix)
+        return self._build(as_training_matrix(self.matrix))
 
     def _choice(self, matrix: Matrix, metric: Metric) -> Algorithm:
         if self.algorithm != "auto":

@@ -10,9 +10,10 @@ import numpy as np
 from scipy import sparse
 
 from textgraph.core.arrays import Floats, Integers, Matrix
-from textgraph.supervised.neighbors.metrics import PRODUCT, Metric, Rows
+from textgraph.supervised.neighbors.metrics import PRODUCT, Metric
 from textgraph.supervised.neighbors.search import Search
 from textgraph.supervised.neighbors.search_kernel import search_lists
+from textgraph.supervised.stored_matrix import Rows
 
 
 class InvertedLists(Search):

@@ -6,13 +6,12 @@ distance and Kullback-Leibler divergence become once the rows have been prepared
 
 import math
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, Self, get_args
+from typing import Literal, Self, get_args
 
 import numpy as np
 
 from textgraph.core.arrays import (
     Floats,
-    Integers,
     Matrix,
     canonical,
     entries,
@@ -28,22 +27,6 @@ PRODUCT = -1.0
 _POWERS = {"euclidean": 2.0, "manhattan": 1.0, "hamming": 0.0, "cosine": PRODUCT, "kl": PRODUCT}
 # A point's smaller shares count as this much. Otherwise nearly every divergence of sparse rows is infinite.
 _LEAST_SHARE = 1e-12
-
-
-class Rows(NamedTuple):
-    """A matrix as kernels take it: in CSR form, or if dense with no `starts` and no `columns`."""
-
-    values: Floats
-    columns: Integers
-    starts: Integers
-    width: int
-
-    @classmethod
-    def of(cls, matrix: Matrix) -> Self:
-        values = np.require(entries(matrix), np.float64, ("C", "W")).ravel()
-        if isinstance(matrix, np.ndarray):
-            return cls(values, np.empty(0, np.uint32), np.empty(0, np.int64), matrix.shape[1])
-        return cls(values, matrix.indices.astype(np.uint32), matrix.indptr.astype(np.int64), matrix.shape[1])
 
 
 @dataclass(frozen=True)
@@ -75,8 +58,10 @@ class Metric:
             return matrix
         totals = matrix.sum(axis=1)
         totals[totals == 0] = 1
-        values = entries(matrix)
-        values /= totals[:, None] if values.ndim == 2 else np.repeat(totals, np.diff(Rows.of(matrix).starts))
+        if isinstance(matrix, np.ndarray):
+            matrix /= totals[:, None]
+        else:
+            matrix.data /= np.repeat(totals, np.diff(matrix.indptr))
         return matrix
 
     def points(self, matrix: Matrix) -> Matrix:
