@@ -37,6 +37,7 @@ def test_a_long_table_keeps_its_precision_far_from_zero():
 
 def test_a_sparse_matrix_is_scaled_as_its_dense_form_is():
     matrix = sparse.random_array((50, 9), density=0.3, format="csr", rng=0)
+    matrix = sparse.hstack([matrix, 1e9 + np.arange(50.0)[:, None], np.full((50, 1), 0.1)], format="csr")
     matrix.data[::7] = np.nan
     scaler = StandardScaler(with_mean=False)
     expected = scaler.fit_transform(matrix.toarray())

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+lazy from scipy import sparse
 
 from textgraph.core.arrays import Floats, Matrix, Sparse, canonical
 from textgraph.core.errors import require
@@ -90,10 +91,19 @@ def _merged(parts: list[Moments]) -> Moments:
 
 def _of_sparse(matrix: Sparse) -> Moments:
     rows, width = matrix.shape
-    present = ~np.isnan(matrix.data)
-    values, columns = matrix.data[present], matrix.indices[present].astype(np.intp)
-    count = rows - np.bincount(matrix.indices[~present], minlength=width).astype(np.float64)
-    mean = np.bincount(columns, values, width) / np.maximum(count, 1)
-    zeros = count - np.bincount(columns, minlength=width)
-    squares = np.bincount(columns, (values - mean[columns]) ** 2, width) + zeros * mean**2
-    return Moments(count, mean, squares / np.maximum(count, 1))
+    values, count = matrix.data.astype(np.float64, copy=False), np.full(width, float(rows))
+    if (gaps := np.isnan(values)).any():
+        values = np.where(gaps, 0, values)
+        count -= np.bincount(matrix.indices[gaps], minlength=width)
+
+    def means(stored: Floats) -> Floats:
+        by_column = sparse.csc_array((stored, matrix.indices, matrix.indptr), shape=(width, rows))
+        return np.asarray(by_column @ np.ones(rows) / np.maximum(count, 1))
+
+    mean = means(values)
+    variance = means(np.square(values)) - mean**2
+    # That subtraction cancels only in a column with almost no zeros, which costs little to make dense.
+    if len(full := np.flatnonzero(variance < 1e-4 * mean**2)):
+        exact = _of_block(matrix[:, full].toarray())
+        mean[full], variance[full] = exact.mean, exact.variance
+    return Moments(count, mean, variance)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 import numpy as np
+lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Floats, Matrix, MatrixLike, dense
+from textgraph.core.arrays import Floats, Matrix, MatrixLike, Sparse, dense
 from textgraph.core.errors import require
 from textgraph.features.columns import ColumnMapping
 from textgraph.features.moments import column_moments, column_ranges
@@ -66,11 +67,10 @@ class StandardScaler(ColumnMapping):
         result *= 1 / self.scale_
 
     @staticmethod
-    def _stretched(matrix: Matrix, factors: Floats) -> Matrix:
-        assert not isinstance(matrix, np.ndarray)
-        result = matrix.copy()
-        result.data *= factors.take(result.indices)
-        return result
+    def _stretched(matrix: Sparse, factors: Floats) -> Sparse:
+        values = factors.astype(matrix.dtype).take(matrix.indices)
+        values *= matrix.data
+        return sparse.csr_array((values, matrix.indices.copy(), matrix.indptr.copy()), shape=matrix.shape)
 
 
 @dataclass(eq=False)
