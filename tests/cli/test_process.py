@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from textgraph.jobs.topics import TopicModel
+from textgraph.jobs.topics.model import TopicModel
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import typer
 from typer.testing import CliRunner
 
 from textgraph.cli import sorting
-from textgraph.jobs.topics import TopicModel
+from textgraph.jobs.topics.model import TopicModel
 
 app = typer.Typer()
 app.command()(sorting.sort)

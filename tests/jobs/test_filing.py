@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from textgraph.core.errors import InputError
-from textgraph.jobs import filing_acts
-from textgraph.jobs.filing import Labelled, file_away, files_to_sort
-from textgraph.jobs.filing_acts import undo_filing
-from textgraph.jobs.filing_names import class_folders
+from textgraph.jobs.filing import acts as filing_acts
+from textgraph.jobs.filing.acts import undo_filing
+from textgraph.jobs.filing.cabinet import Labelled, file_away, files_to_sort
+from textgraph.jobs.filing.names import class_folders
 
 ODD_LABELS = [
     *("..", "../up", "a/../../up", "/abs", "a\\..\\b", "C:x", "nul\0", "NUL", "com1.txt", ".hidden", "", " "),

@@ -4,7 +4,7 @@ import pytest
 from textgraph.core.errors import InputError
 from textgraph.core.graph import Graph
 from textgraph.embeddings.deepwalk import DeepWalk
-from textgraph.jobs.nodes import NodeModel
+from textgraph.jobs.nodes.model import NodeModel
 from textgraph.readers.edges import read_edges
 from textgraph.readers.node_labels import read_node_labels
 

@@ -1,7 +1,7 @@
 import pytest
 
 from textgraph.core.errors import InputError
-from textgraph.jobs.topics import TopicModel
+from textgraph.jobs.topics.model import TopicModel
 from textgraph.readers.documents import read_labelled
 
 ALGORITHMS = ["auto", "naive-bayes", "logistic", "svm"]

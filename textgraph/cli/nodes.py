@@ -1,50 +1,49 @@
 """`textgraph nodes`"""
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
-from textgraph.cli import options
+from textgraph.cli import graph_files as files
+from textgraph.cli import options, sources
 from textgraph.cli.outputs import check_output
-from textgraph.cli.results import describe, show_evaluation, show_predictions
+from textgraph.cli.results import describe, show, show_evaluation, show_predictions
+from textgraph.core.errors import require
 from textgraph.core.progress import counted, notice
+from textgraph.selection.candidates import NodeFeatures
 lazy from textgraph.embeddings.deepwalk import DeepWalk
 lazy from textgraph.embeddings.vectors import Vectors, is_vectors_file
-lazy from textgraph.jobs.nodes import NodeModel
+lazy from textgraph.jobs.nodes.explaining import Ground
+lazy from textgraph.jobs.nodes.model import NodeModel, compare_nodes
 lazy from textgraph.readers.edges import read_edges
+lazy from textgraph.readers.graph_export import is_graph_export, require_export_suffix
 lazy from textgraph.readers.node_labels import read_node_labels
 
 app = options.group("Classify the nodes of a graph.")
 
-Edges = Annotated[str, typer.Argument(metavar="EDGES", help="Two nodes on each line, and perhaps a weight.")]
-Labels = Annotated[str, typer.Argument(metavar="LABELS", help="A node and its labels on each line.")]
-LabelColumn = Annotated[str | None, typer.Option(help="The name or number of the column of labels.")]
-Directed = Annotated[
-    bool, typer.Option("--directed", help="Walk each edge only from its first node to its second.")
-]
-Header = Annotated[
-    bool | None,
-    typer.Option("--header/--no-header", help="Whether EDGES has a header.", show_default="guess"),
-]
-Weighted = Annotated[
-    bool | None,
-    typer.Option("--weighted/--unweighted", help="Whether EDGES has weights.", show_default="guess"),
-]
-
 
 @app.command()
 def train(
-    edges: Edges,
-    labels: Labels,
+    edges: files.Edges,
+    labels: files.Labels,
     output: options.Output,
-    features: Annotated[Literal["auto", "deepwalk"], typer.Option(help="What describes a node.")] = "auto",
+    text: files.Text = None,
+    attributes: files.Attributes = None,
+    features: Annotated[NodeFeatures, options.choice(NodeFeatures)] = "auto",
     algorithm: options.Algorithm = "auto",
-    label_column: LabelColumn = None,
-    directed: Directed = False,
-    header: Header = None,
-    weighted: Weighted = None,
+    directed: files.Directed = None,
+    header: files.Header = None,
+    weighted: files.Weighted = None,
+    format: files.Format = None,
+    weight_column: files.WeightColumn = None,
+    label_column: sources.LabelColumn = None,
+    label_separator: sources.LabelSeparator = None,
+    text_column: sources.TextColumn = None,
     walks: options.Walks = None,
     walk_length: options.WalkLength = None,
+    p: options.Return = None,
+    q: options.Outward = None,
     dimensions: options.Dimensions = None,
     window: options.Window = None,
     epochs: options.Epochs = None,
@@ -57,56 +56,154 @@ def train(
 
     Example: textgraph nodes train edges.csv labels.csv -o nodes.model
     """
-    check_output(output, [edges, labels], NodeModel.is_stored_in, force)
-    graph = read_edges(edges, directed, header, weighted)
-    known = read_node_labels(labels, graph.nodes, label_column)
-    settings = options.given(
-        walks=walks,
-        walk_length=walk_length,
-        dimensions=dimensions,
-        window=window,
-        epochs=epochs,
-        learning_rate=learning_rate,
-    )
+    embedding = DeepWalk(**options.embedding_settings(locals()))
+    content = files.ContentFiles(text, attributes, label_column, text_column)
+    check_output(output, [edges, labels, *content.paths], NodeModel.is_stored_in, force)
+    graph = read_edges(edges, directed, header, weighted, format, weight_column)
     model = NodeModel.train(
-        graph, known, algorithm=algorithm, embedding=DeepWalk(**settings), seed=seed, threads=threads
+        graph,
+        read_node_labels(labels, graph.nodes, label_column, label_separator),
+        **content.read(graph.nodes, labels),
+        features=features,
+        algorithm=algorithm,
+        embedding=embedding,
+        seed=seed,
+        threads=threads,
     )
     model.save(output)
-    notice(
-        f"wrote {output}: {counted(int(model.labelled.sum()), 'labelled node')}; {describe(model.predictor)}"
-    )
+    describe(output, counted(int(model.labelled.sum()), "labelled node"), model.predictor)
 
 
 @app.command()
-def predict(model: options.Model, top: options.Top = None, json: options.Json = False) -> None:
+def predict(
+    model: options.Model,
+    edges: Annotated[
+        str | None, typer.Option(metavar="NEW", help="Edges, and so nodes, that came after training.")
+    ] = None,
+    text: files.Text = None,
+    attributes: files.Attributes = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write a .graphml or .gexf file for Gephi instead.")
+    ] = None,
+    top: options.Top = None,
+    min_confidence: options.MinConfidence = 0.0,
+    header: files.Header = None,
+    weighted: files.Weighted = None,
+    format: files.Format = None,
+    weight_column: files.WeightColumn = None,
+    text_column: sources.TextColumn = None,
+    json: options.Json = False,
+    force: options.Force = False,
+) -> None:
     """Label every node that had no label in training.
 
     Example: textgraph nodes predict nodes.model > predictions.csv
     """
-    show_predictions(NodeModel.load(model).predict(top), json)
+    content = files.ContentFiles(text, attributes, None, text_column)
+    if output is not None:
+        require_export_suffix(output)
+        check_output(output, [model, *filter(None, [edges]), *content.paths], is_graph_export, force)
+    loaded = NodeModel.load(model)
+    if edges or content.paths:
+        new = (
+            read_edges(edges, loaded.graph.directed, header, weighted, format, weight_column)
+            if edges
+            else None
+        )
+        loaded = loaded.extended(new, **content.read(loaded.graph.nodes + (new.nodes if new else []), None))
+    if output is None:
+        show_predictions(loaded.predict(top, min_confidence), json)
+    else:
+        loaded.export(output, min_confidence)
+        notice(f"wrote {output}: {counted(len(loaded.graph.nodes), 'node')}, with their labels in `class`")
 
 
 @app.command()
 def evaluate(
-    model: options.Model, labels: Labels, label_column: LabelColumn = None, json: options.Json = False
+    model: options.Model,
+    labels: files.Labels,
+    label_column: sources.LabelColumn = None,
+    label_separator: sources.LabelSeparator = None,
+    json: options.Json = False,
 ) -> None:
     """Measure a model on labelled nodes that it was not trained on.
 
     Example: textgraph nodes evaluate nodes.model held-out.csv
     """
     loaded = NodeModel.load(model)
-    show_evaluation(loaded.evaluate(read_node_labels(labels, loaded.nodes, label_column)), json)
+    known = read_node_labels(labels, loaded.graph.nodes, label_column, label_separator)
+    show_evaluation(loaded.evaluate(known), json)
+
+
+@app.command()
+def explain(
+    model: options.Model,
+    node: Annotated[str, typer.Argument(metavar="NODE", help="A node's name, as in the edges.")],
+    top: options.Reasons = 10,
+    json: options.Json = False,
+) -> None:
+    """List the signals, labelled neighbours and words behind one node's label.
+
+    Example: textgraph nodes explain nodes.model alice
+    """
+    loaded = NodeModel.load(model)
+    prediction, grounds = loaded.explain(node, top)
+    require(prediction.label, f'"{node}" has no edge and no content, so it gets no label')
+    notice(f"{node}: {prediction.label}, with a confidence of {prediction.confidence:.1%}")
+    if own := loaded.known_labels().get(node):
+        notice(f"the model was told that it is {', '.join(own)}")
+    show(grounds, json, Ground)
+
+
+@app.command()
+def compare(
+    edges: files.Edges,
+    labels: files.Labels,
+    text: files.Text = None,
+    attributes: files.Attributes = None,
+    directed: files.Directed = None,
+    header: files.Header = None,
+    weighted: files.Weighted = None,
+    format: files.Format = None,
+    weight_column: files.WeightColumn = None,
+    label_column: sources.LabelColumn = None,
+    label_separator: sources.LabelSeparator = None,
+    text_column: sources.TextColumn = None,
+    walks: options.Walks = None,
+    walk_length: options.WalkLength = None,
+    p: options.Return = None,
+    q: options.Outward = None,
+    dimensions: options.Dimensions = None,
+    window: options.Window = None,
+    epochs: options.Epochs = None,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    json: options.Json = False,
+) -> None:
+    """Cross-validate every signal with every algorithm, the best first.
+
+    Example: textgraph nodes compare edges.csv labels.csv
+    """
+    embedding = DeepWalk(**options.embedding_settings(locals()))
+    graph = read_edges(edges, directed, header, weighted, format, weight_column)
+    known = read_node_labels(labels, graph.nodes, label_column, label_separator)
+    content = files.ContentFiles(text, attributes, label_column, text_column).read(graph.nodes, labels)
+    show(compare_nodes(graph, known, **content, embedding=embedding, seed=seed, threads=threads), json)
 
 
 @app.command()
 def embed(
-    edges: Edges,
+    edges: files.Edges,
     output: options.Output,
-    directed: Directed = False,
-    header: Header = None,
-    weighted: Weighted = None,
+    directed: files.Directed = None,
+    header: files.Header = None,
+    weighted: files.Weighted = None,
+    format: files.Format = None,
+    weight_column: files.WeightColumn = None,
     walks: options.Walks = None,
     walk_length: options.WalkLength = None,
+    p: options.Return = None,
+    q: options.Outward = None,
     dimensions: options.Dimensions = None,
     window: options.Window = None,
     epochs: options.Epochs = None,
@@ -119,17 +216,8 @@ def embed(
 
     Example: textgraph nodes embed edges.csv -o nodes.vec
     """
+    embedding = DeepWalk(**options.embedding_settings(locals()), seed=seed, threads=threads)
     check_output(output, [edges], is_vectors_file, force)
-    graph = read_edges(edges, directed, header, weighted)
-    settings = options.given(
-        walks=walks,
-        walk_length=walk_length,
-        dimensions=dimensions,
-        window=window,
-        epochs=epochs,
-        learning_rate=learning_rate,
-    )
-    Vectors(
-        graph.nodes, DeepWalk(**settings, seed=seed, threads=threads).fit_transform(graph.adjacency)
-    ).save(output)
+    graph = read_edges(edges, directed, header, weighted, format, weight_column)
+    Vectors(graph.nodes, embedding.fit_transform(graph.adjacency)).save(output)
     notice(f"wrote {output}: {counted(len(graph.nodes), 'vector')}")

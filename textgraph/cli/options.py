@@ -1,6 +1,7 @@
 """Options that mean the same in every command."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, get_args
 
@@ -25,7 +26,7 @@ def _embedding(text: str, least: int = 1, most: int = 1_000_000) -> Any:
 def choice(names: Any) -> Any:
     """Listed in the text, because a narrow column of the help would break them in mid-word."""
     return typer.Option(
-        metavar="NAME", help=f"One of {', '.join(get_args(names))}. `auto` picks by cross-validation."
+        metavar="NAME", help=f"One of {', '.join(get_args(names))}. `auto` blends by cross-validation."
     )
 
 
@@ -43,6 +44,10 @@ Force = Annotated[
 Algorithm = Annotated[AlgorithmName, choice(AlgorithmName)]
 Top = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="Add the probabilities of the best K classes.")
+]
+Reasons = Annotated[int, typer.Option(min=1, metavar="K", help="How many to list of each kind.")]
+MinConfidence = Annotated[
+    float, typer.Option(min=0, max=1, metavar="P", help="Give no label where the confidence is below this.")
 ]
 Json = Annotated[bool, typer.Option("--json", help="Write JSON Lines.")]
 Seed = Annotated[
@@ -67,7 +72,9 @@ Window = Annotated[int | None, _embedding("How far context reaches: 5 words or 1
 Epochs = Annotated[int | None, _embedding("Passes over the data: 5 for words, 1 for walks.")]
 Negatives = Annotated[int | None, _embedding("Negative samples for each window: 5.", most=1_000)]
 MinCount = Annotated[int | None, _embedding("Leave out words seen fewer times than this: 5.")]
-Walks = Annotated[int | None, _embedding("Walks from each node: 80.")]
+Walks = Annotated[
+    int | None, _embedding("Walks from each node: 80, or under `auto` as few as 10 in a large graph.")
+]
 WalkLength = Annotated[int | None, _embedding("Nodes in a walk: 40.", least=2, most=10_000)]
 LearningRate = Annotated[
     float | None,
@@ -77,9 +84,35 @@ LearningRate = Annotated[
 ]
 
 
-def given(**settings: Any) -> dict[str, Any]:
-    """The settings that the user chose, so that the rest keep the library's defaults."""
-    return {name: value for name, value in settings.items() if value is not None}
+Return = Annotated[
+    float | None,
+    typer.Option(
+        "--p",
+        "-p",
+        callback=_above_zero,
+        help="node2vec's p: below 1, walks turn back more.",
+        rich_help_panel="Embedding",
+    ),
+]
+Outward = Annotated[
+    float | None,
+    typer.Option(
+        "--q",
+        "-q",
+        callback=_above_zero,
+        help="node2vec's q: below 1, walks go further.",
+        rich_help_panel="Embedding",
+    ),
+]
+_EMBEDDING_SETTINGS = (
+    *("dimensions", "window", "epochs", "negatives", "min_count", "learning_rate"),
+    *("walks", "walk_length", "p", "q"),
+)
+
+
+def embedding_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of a command's arguments that the user chose, so that the rest keep the library's defaults."""
+    return {name: arguments[name] for name in _EMBEDDING_SETTINGS if arguments.get(name) is not None}
 
 
 def group(description: str) -> typer.Typer:

@@ -4,13 +4,16 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from dataclasses import fields
 from itertools import chain
+from pathlib import Path
 from typing import Any
 
 lazy from rich.cells import cell_len
 
 from textgraph.cli.terminal import printable, printable_json
+from textgraph.core.progress import notice
 lazy from textgraph.selection.predictor import Evaluation, Prediction, Predictor
 
 _FORMULA = re.compile(r"(?![-+]\d*\.?\d*\Z)\s*[-+=@]")
@@ -20,8 +23,8 @@ def as_json(result: Any) -> str:
     return printable_json(json.dumps(result, default=_record, ensure_ascii=False))
 
 
-def show(results: Iterable[Any], json_lines: bool, columns: Sequence[str] = ()) -> None:
-    """Print dataclasses of one kind. `columns` is the header if there are none."""
+def show(results: Iterable[Any], json_lines: bool, kind: type[Any] | None = None) -> None:
+    """Print dataclasses of one `kind`, which gives the header if there are none."""
     if json_lines:
         for result in results:
             print(as_json(result))
@@ -29,6 +32,7 @@ def show(results: Iterable[Any], json_lines: bool, columns: Sequence[str] = ()) 
     records = map(_record, results)
     first = next(records, None)
     rows = (list(record.values()) for record in chain([first] if first else [], records))
+    columns = [field.name for field in fields(kind) if field.default is not None] if kind else []
     _show_rows(list(first or columns), rows)
 
 
@@ -41,7 +45,7 @@ def show_one(result: Any, json_lines: bool) -> None:
 
 
 def show_predictions(predictions: list[Prediction], json_lines: bool) -> None:
-    show(predictions, json_lines, ("id", "label", "confidence"))
+    show(predictions, json_lines, Prediction)
 
 
 def show_evaluation(evaluation: Evaluation, json_lines: bool) -> None:
@@ -62,12 +66,26 @@ def show_evaluation(evaluation: Evaluation, json_lines: bool) -> None:
         _show_rows(["class", *overall, *columns], [whole, *parts])
 
 
-def describe(predictor: Predictor) -> str:
-    summary = f"{len(predictor.classes):,} classes; {predictor.features} + {predictor.algorithm}"
-    if predictor.validated is None:
-        return summary
-    measure = "Micro-F1" if predictor.classifier.multi_label_ else "accuracy"
-    return f"{summary}; cross-validated {measure} {predictor.validated:.1%}"
+def describe(path: Path, samples: str, predictor: Predictor) -> None:
+    """Tell what `train` has written, and how good it is."""
+    parts = [
+        f"{name}{f' {predictor.shares[name]:.0%}' if len(predictor.shares) > 1 else ''} "
+        f"({' + '.join(dict.fromkeys(own.algorithm for own in predictor.members if own.features == name))})"
+        for name in predictor.shares or predictor.features
+    ]
+    several = ", several to a sample" if predictor.multi_label else ""
+    notice(f"wrote {path}: {samples}; {len(predictor.classes):,} classes{several}; {', '.join(parts)}")
+    if (found := predictor.validation) is None:
+        if predictor.shares:
+            notice("no class has two samples, so there is no telling how good the model is")
+        return
+    notice(
+        f"cross-validated {'Micro-F1' if predictor.multi_label else 'accuracy'} {found.micro_f1:.1%} "
+        f"(95% interval {found.low:.1%} to {found.high:.1%}); "
+        f"the majority baseline, always giving the commonest label, is {found.baseline:.1%}"
+    )
+    if small := found.small_classes:
+        notice(f"too small to validate, with under five distinct samples: {', '.join(small)}")
 
 
 def _record(result: Any) -> dict[str, Any]:

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import fields
 from itertools import batched
 from pathlib import Path
 from typing import Annotated
@@ -13,9 +12,9 @@ from textgraph.cli import options
 from textgraph.cli.results import show
 from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.progress import counted, notice, track
-lazy from textgraph.jobs.filing import Filed, Labelled, file_away, files_to_sort
-lazy from textgraph.jobs.filing_acts import Undone, undo_filing
-lazy from textgraph.jobs.topics import TopicModel
+lazy from textgraph.jobs.filing.acts import Undone, undo_filing
+lazy from textgraph.jobs.filing.cabinet import Filed, Labelled, file_away, files_to_sort
+lazy from textgraph.jobs.topics.model import TopicModel
 lazy from textgraph.readers.documents import read_document
 
 _DOCUMENTS_AT_ONCE = 1000
@@ -47,7 +46,7 @@ def sort(
     notice(
         "; ".join(f"{action}: {counted(count, 'file')}" for action, count in actions.items()) or "no files"
     )
-    show(filed, json, [field.name for field in fields(Filed)])
+    show(filed, json, Filed)
     require(not actions["failed"], f"{counted(actions['failed'], 'file')} could not be sorted")
 
 
@@ -60,7 +59,7 @@ def undo(
     Example: textgraph topics undo docs/.sorted-20270105-093000-1f2e3d.jsonl
     """
     undone = undo_filing(acts)
-    show(undone, json, [field.name for field in fields(Undone)])
+    show(undone, json, Undone)
     refused = sum(file.action == "refused" for file in undone)
     require(not refused, f"{counted(refused, 'file')} could not be put back")
 

@@ -16,8 +16,9 @@ from textgraph.core.errors import InputError, require
 from textgraph.core.files import replacing
 from textgraph.core.progress import counted, notice, track
 from textgraph.core.threads import thread_count
-from textgraph.jobs.spam.verdicts import Cutoffs
+from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.selection.candidates import Algorithm as AlgorithmName
+lazy from textgraph.jobs.spam.classifying import Clue
 lazy from textgraph.jobs.spam.evaluating import judge_then_learn, summarise
 lazy from textgraph.jobs.spam.filter import SpamFilter, missing
 lazy from textgraph.jobs.spam.plain import PlainJudge
@@ -116,7 +117,7 @@ def check(
     if lacking := missing(judge.messages):
         notice(f"{spam_filter.database.folder}: {lacking}")
     verdicts = judge.check_all(_mail(paths or ["-"]), processes)
-    show(track(verdicts, "Checking"), json, ("id", "label", "score"))
+    show(track(verdicts, "Checking"), json, Verdict)
 
 
 @app.command("filter")
@@ -151,7 +152,7 @@ def explain(
         notice(f"{spam_filter.database.folder}: {lacking}")
     verdict = judge.check(message.data, message.id)
     notice(f"{verdict.id}: {verdict.label}, score {verdict.score:.6f}")
-    show(judge.explain(message.data)[:top], json, ("where", "text", "weight"))
+    show(judge.explain(message.data)[:top], json, Clue)
 
 
 @app.command()

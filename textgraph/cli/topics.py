@@ -1,34 +1,46 @@
 """`textgraph topics`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from textgraph.cli import options
+from textgraph.cli import options, sorting, sources
 from textgraph.cli.outputs import check_output
-from textgraph.cli.results import describe, show_evaluation, show_predictions
+from textgraph.cli.results import describe, show, show_evaluation, show_predictions
+from textgraph.cli.sources import ids_of, labels_of, texts_of
+from textgraph.core.errors import require
 from textgraph.core.progress import counted, notice
+from textgraph.readers.layout import Layout
 from textgraph.selection.candidates import TextFeatures
 lazy from textgraph.embeddings.document_vectors import DocumentVectors
-lazy from textgraph.jobs.topics import TopicModel
-lazy from textgraph.readers.documents import read_documents, read_labelled
+lazy from textgraph.jobs.topics.model import TopicModel
+lazy from textgraph.jobs.topics.reviewing import Finding, audit_topics, compare_topics
+lazy from textgraph.readers.documents import read_document, read_documents, read_labelled
+lazy from textgraph.readers.vectors import read_vectors
 
 app = options.group("Classify documents by topic.")
 
-Labelled = Annotated[
-    str,
-    typer.Argument(
-        metavar="SOURCE", help="A folder of class folders, or a .csv, .tsv or .jsonl table of label and text."
-    ),
+WordVectors = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Word vectors from other text, as `words train` writes.")
 ]
 
 
 @app.command()
 def train(
-    source: Labelled,
+    source: sources.Labelled,
     output: options.Output,
     features: Annotated[TextFeatures, options.choice(TextFeatures)] = "auto",
     algorithm: options.Algorithm = "auto",
+    vectors: WordVectors = None,
+    unlabelled: sources.Unlabelled = None,
+    ignore_patterns: sources.IgnorePatterns = None,
+    multi_label: sources.MultiLabel = False,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
+    label_separator: sources.LabelSeparator = None,
+    depth: sources.Depth = 1,
     dimensions: options.Dimensions = None,
     window: options.Window = None,
     epochs: options.Epochs = None,
@@ -41,31 +53,38 @@ def train(
 
     Example: textgraph topics train docs/ -o topics.model
     """
-    check_output(output, [source], TopicModel.is_stored_in, force)
-    documents = read_labelled(source)
-    settings = options.given(dimensions=dimensions, window=window, epochs=epochs, learning_rate=learning_rate)
+    inputs = [source, *(unlabelled or []), *([vectors] if vectors else [])]
+    check_output(output, inputs, TopicModel.is_stored_in, force)
+    layout = Layout(label_column, text_column, header, label_separator, depth)
+    documents = read_labelled(source, layout, unlabelled or [])
+    settings = options.embedding_settings(locals())
     if settings and features != "word2vec":
         notice(f"--{next(iter(settings)).replace('_', '-')} has no effect without --features word2vec")
     model = TopicModel.train(
-        [document.text for document in documents],
-        [document.labels for document in documents],
+        texts_of(documents),
+        labels_of(documents),
         features=features,
         algorithm=algorithm,
-        embedding=DocumentVectors(**settings),
+        ignore_patterns=ignore_patterns or [],
+        multi_label=multi_label,
+        vectors=read_vectors(vectors) if vectors else None,
+        embedding=DocumentVectors(**settings) if features == "word2vec" else None,
         seed=seed,
         threads=threads,
     )
     model.save(output)
-    notice(f"wrote {output}: {counted(len(documents), 'document')}; {describe(model.predictor)}")
+    describe(output, counted(len(model.trained_on), "document"), model.predictor)
 
 
 @app.command()
 def predict(
     model: options.Model,
-    sources: Annotated[
-        list[str], typer.Argument(metavar="SOURCE...", help="Files, folders or tables; - is standard input.")
-    ],
+    paths: sources.Sources,
     top: options.Top = None,
+    min_confidence: options.MinConfidence = 0.0,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
     threads: options.Threads = None,
     json: options.Json = False,
 ) -> None:
@@ -73,20 +92,146 @@ def predict(
 
     Example: textgraph topics predict topics.model inbox/ --top 3
     """
-    loaded = TopicModel.load(model)
-    documents = [document for source in sources for document in read_documents(source)]
-    texts, ids = [document.text for document in documents], [document.id for document in documents]
-    show_predictions(loaded.predict(texts, ids, top), json)
+    loaded, layout = TopicModel.load(model), Layout(label_column, text_column, header)
+    documents = [document for path in paths for document in read_documents(path, layout)]
+    show_predictions(loaded.predict(texts_of(documents), ids_of(documents), top, min_confidence), json)
 
 
 @app.command()
 def evaluate(
-    model: options.Model, source: Labelled, threads: options.Threads = None, json: options.Json = False
+    model: options.Model,
+    source: sources.Labelled,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
+    label_separator: sources.LabelSeparator = None,
+    depth: sources.Depth = 1,
+    threads: options.Threads = None,
+    json: options.Json = False,
 ) -> None:
     """Measure a model on labelled documents that it has not seen.
 
     Example: textgraph topics evaluate topics.model held-out/
     """
-    loaded, documents = TopicModel.load(model), read_labelled(source)
-    texts, labels = [document.text for document in documents], [document.labels for document in documents]
-    show_evaluation(loaded.evaluate(texts, labels), json)
+    loaded = TopicModel.load(model)
+    documents = read_labelled(source, Layout(label_column, text_column, header, label_separator, depth))
+    show_evaluation(loaded.evaluate(texts_of(documents), labels_of(documents)), json)
+
+
+@app.command()
+def explain(
+    model: options.Model,
+    path: Annotated[str | None, typer.Argument(help="One document; - is standard input.")] = None,
+    top: options.Reasons = 10,
+    json: options.Json = False,
+) -> None:
+    """List each class's keywords or, for one document, the words for and against its label.
+
+    Example: textgraph topics explain topics.model letter.pdf
+    """
+    loaded = TopicModel.load(model)
+    if path is None:
+        show(loaded.keywords(top), json)
+        return
+    require(not Path(path).is_dir(), f"{path}: is a folder; name one document")
+    text = read_document(path)
+    (prediction,) = loaded.predict([text])
+    require(prediction.label, f"{path}: it has no word that the model knows, so it gets no label")
+    notice(f"{path}: {prediction.label}, with a confidence of {prediction.confidence:.1%}")
+    show(loaded.explain(text, top), json)
+
+
+@app.command()
+def compare(
+    source: sources.Labelled,
+    vectors: WordVectors = None,
+    unlabelled: sources.Unlabelled = None,
+    ignore_patterns: sources.IgnorePatterns = None,
+    multi_label: sources.MultiLabel = False,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
+    label_separator: sources.LabelSeparator = None,
+    depth: sources.Depth = 1,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    json: options.Json = False,
+) -> None:
+    """Cross-validate every kind of features with every algorithm, the best first.
+
+    Example: textgraph topics compare docs/
+    """
+    layout = Layout(label_column, text_column, header, label_separator, depth)
+    documents = read_labelled(source, layout, unlabelled or [])
+    results = compare_topics(
+        texts_of(documents),
+        labels_of(documents),
+        ignore_patterns=ignore_patterns or [],
+        multi_label=multi_label,
+        vectors=read_vectors(vectors) if vectors else None,
+        seed=seed,
+        threads=threads,
+    )
+    show(results, json)
+
+
+@app.command()
+def audit(
+    source: sources.Labelled,
+    top: Annotated[int | None, typer.Option(min=1, metavar="K", help="List only K of each problem.")] = None,
+    unlabelled: sources.Unlabelled = None,
+    ignore_patterns: sources.IgnorePatterns = None,
+    multi_label: sources.MultiLabel = False,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
+    label_separator: sources.LabelSeparator = None,
+    depth: sources.Depth = 1,
+    seed: options.Seed = 0,
+    threads: options.Threads = None,
+    json: options.Json = False,
+) -> None:
+    """List documents that are probably mislabelled, the likeliest first, and then near duplicates.
+
+    Example: textgraph topics audit docs/ --top 50
+    """
+    layout = Layout(label_column, text_column, header, label_separator, depth)
+    documents = read_labelled(source, layout, unlabelled or [])
+    findings = audit_topics(
+        texts_of(documents),
+        labels_of(documents),
+        ids_of(documents),
+        ignore_patterns=ignore_patterns or [],
+        multi_label=multi_label,
+        seed=seed,
+        threads=threads,
+    )
+    labels, duplicates = ([own for own in findings if own.problem == kind] for kind in ("label", "duplicate"))
+    notice(f"{counted(len(labels), 'doubtful label')}; {counted(len(duplicates), 'near duplicate')}")
+    show(labels[:top] + duplicates[:top], json, Finding)
+
+
+@app.command()
+def suggest(
+    model: options.Model,
+    paths: sources.Sources,
+    top: Annotated[int, typer.Option(min=1, metavar="K", help="How many documents to list.")] = 20,
+    label_column: sources.LabelColumn = None,
+    text_column: sources.TextColumn = None,
+    header: sources.Header = None,
+    threads: options.Threads = None,
+    json: options.Json = False,
+) -> None:
+    """List the unlabelled documents whose labels would teach the model most, with its guesses.
+
+    Example: textgraph topics suggest topics.model inbox/ --top 50
+    """
+    loaded, layout = TopicModel.load(model), Layout(label_column, text_column, header)
+    documents = [document for path in paths for document in read_documents(path, layout)]
+    # Where all the rows have labels, that column cannot be what says which are still to do.
+    documents = [document for document in documents if not document.labels] or documents
+    show_predictions(loaded.suggest(texts_of(documents), ids_of(documents), top), json)
+
+
+app.command()(sorting.sort)
+app.command()(sorting.undo)

@@ -9,6 +9,7 @@ from textgraph.cli.outputs import check_output
 from textgraph.cli.results import show
 from textgraph.core.progress import counted, notice
 lazy from textgraph.embeddings.vector_files import is_vectors_file
+lazy from textgraph.embeddings.vectors import Neighbour
 lazy from textgraph.embeddings.word2vec import Word2Vec
 lazy from textgraph.jobs.words import evaluate_words, train_words
 lazy from textgraph.readers.vectors import read_vectors
@@ -19,7 +20,6 @@ VectorFile = Annotated[
     str, typer.Argument(metavar="VECTORS", help="Vectors of words or nodes, in word2vec's or GloVe's format.")
 ]
 Top = Annotated[int, typer.Option(min=1, metavar="K", help="How many answers to give.")]
-_COLUMNS = ("query", "word", "similarity")
 
 
 @app.command()
@@ -46,14 +46,7 @@ def train(
     Example: textgraph words train corpus.txt -o words.bin
     """
     check_output(output, [corpus], is_vectors_file, force)
-    settings = options.given(
-        dimensions=dimensions,
-        window=window,
-        epochs=epochs,
-        negatives=negatives,
-        min_count=min_count,
-        learning_rate=learning_rate,
-    )
+    settings = options.embedding_settings(locals())
     vectors = train_words(corpus, Word2Vec(**settings, method=method, seed=seed, threads=threads))
     vectors.save(output)
     notice(f"wrote {output}: {counted(len(vectors.names), 'vector')}")
@@ -71,7 +64,7 @@ def similar(
     Example: textgraph words similar words.bin comet
     """
     loaded = read_vectors(vectors)
-    show([near for word in words for near in loaded.similar(word, top)], json, _COLUMNS)
+    show([near for word in words for near in loaded.similar(word, top)], json, Neighbour)
 
 
 @app.command()
@@ -87,7 +80,7 @@ def analogy(
 
     Example: textgraph words analogy words.bin man king woman
     """
-    show(read_vectors(vectors).analogy(a, b, c, top), json, _COLUMNS)
+    show(read_vectors(vectors).analogy(a, b, c, top), json, Neighbour)
 
 
 @app.command()

@@ -10,12 +10,13 @@ lazy from scipy import sparse
 
 from textgraph.core.arrays import Flags, Floats, Integers, Sparse
 from textgraph.core.errors import InputError, require
+from textgraph.core.model_file import Stored
 
 type GraphLike = Graph | nx.Graph[Any] | sparse.sparray[Any, Any] | sparse.spmatrix[Any]
 
 
 @dataclass(frozen=True)
-class Graph:
+class Graph(Stored):
     """`adjacency[i, j]` is the weight of the link from `nodes[i]` to `nodes[j]`.
 
     Unless the graph is `directed`, it is symmetric.

@@ -12,6 +12,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save as serialise
+lazy from scipy import sparse
 
 from textgraph.core.arrays import Array
 from textgraph.core.errors import InputError, require
@@ -111,6 +112,9 @@ def _encode(value: object, name: str, arrays: dict[str, Array]) -> object:
             return {"array": name}
         case np.ndarray() if value.dtype.kind in "UOT":
             return {"objects": _encode(value.tolist(), name, arrays)}
+        case _ if getattr(value, "format", None) == "csr":
+            parts = (getattr(value, part) for part in ("data", "indices", "indptr", "shape"))
+            return {"sparse": _encode(tuple(parts), name, arrays)}
         case list() if all(isinstance(item, str) for item in value):
             arrays[name] = np.frombuffer(json.dumps(value).encode(), np.uint8)
             return {"strings": name}
@@ -137,6 +141,11 @@ def _decode(node: object, arrays: dict[str, Array]) -> Any:
             return np.array(_decode(items, arrays))
         case {"strings": name}:
             return json.loads(arrays[name].tobytes())
+        case {"sparse": parts}:
+            data, indices, indptr, shape = _decode(parts, arrays)
+            matrix = sparse.csr_array((data, indices, indptr), shape=shape)
+            matrix.check_format()
+            return matrix
         case {"list": items}:
             return [_decode(item, arrays) for item in items]
         case {"tuple": items}:

@@ -16,13 +16,14 @@ from textgraph.embeddings.embedding import BREAK, Embedding, Sentences
 lazy from textgraph.embeddings.training import train_vectors
 lazy from textgraph.embeddings.walks import Walker
 
+USUAL_WALKS = 80
 _LEARNING_RATE = 0.025
 _STEPS_COUNTED_AT_ONCE = 1 << 21
 
 
 @dataclass(eq=False)
 class DeepWalk(Embedding):
-    """Starts `walks` walks of `walk_length` nodes from every node, and makes `epochs` times as many.
+    """Starts `walks` (80) walks of `walk_length` nodes from every node, and does so `epochs` times.
 
     `fit` takes a square matrix whose entry (i, j) is the weight of the link from `i` to `j`. Row `i` of
     `vectors_` is then node `i`'s, and is all zeros if the node has no link to or from another.
@@ -33,14 +34,15 @@ class DeepWalk(Embedding):
     dimensions: int = 128
     window: int = 10
     epochs: int = 1
-    walks: int = 80
+    walks: int | None = None
     walk_length: int = 40
     p: float = 1.0
     q: float = 1.0
 
     def fit(self, adjacency: MatrixLike, y: object = None) -> Self:
         self._check_settings()
-        require_positive(walks=self.walks, p=self.p, q=self.q)
+        walks = USUAL_WALKS if self.walks is None else self.walks
+        require_positive(walks=walks, p=self.p, q=self.q)
         require(self.walk_length > 1, f"walk_length is {self.walk_length}; it must be 2 or more")
         links = sparse.csr_array(as_training_matrix(adjacency), copy=True)
         require(links.shape[0] == links.shape[1], f"an adjacency matrix is square, but this is {links.shape}")
@@ -49,7 +51,7 @@ class DeepWalk(Embedding):
         require(links.data.min(initial=0) >= 0, "a link's weight is negative; weights must be 0 or more")
         connected = linked(links)
         require(connected.any(), "the graph has no link between two nodes")
-        sentences = self._walks(Walker(links, self.p, self.q), links.shape[0])
+        sentences = self._walks(Walker(links, self.p, self.q), links.shape[0], walks)
         self.vectors_: Floats = train_vectors(sentences, self, False, self.learning_rate or _LEARNING_RATE)
         self.vectors_[~connected] = 0
         return self
@@ -57,7 +59,7 @@ class DeepWalk(Embedding):
     def fit_transform(self, adjacency: MatrixLike, y: object = None) -> Floats:
         return self.fit(adjacency).vectors_
 
-    def _walks(self, walker: Walker, nodes: int) -> Sentences:
+    def _walks(self, walker: Walker, nodes: int, walks: int) -> Sentences:
         stride = self.walk_length + 1
 
         @functools.lru_cache(2)
@@ -76,4 +78,4 @@ class DeepWalk(Embedding):
         counts, sweep = np.zeros(nodes + 1, np.int64), nodes * stride
         for start in range(0, sweep, _STEPS_COUNTED_AT_ONCE):
             np.add.at(counts, read(start, min(start + _STEPS_COUNTED_AT_ONCE, sweep)), 1)
-        return Sentences(counts[:BREAK], self.epochs * self.walks * sweep, read)
+        return Sentences(counts[:BREAK], self.epochs * walks * sweep, read)

@@ -55,3 +55,8 @@ def centred(vectors: Floats, centre: Floats) -> Floats:
     result: Floats = (vectors - centre) * vectors.any(axis=1, keepdims=True)
     scale_to_unit_rows(result)
     return result
+
+
+def centre_of(vectors: Floats) -> Floats:
+    """The mean of those that are not "unknown"."""
+    return vectors.sum(axis=0) / np.float32(max(np.count_nonzero(vectors.any(axis=1)), 1))  # type: ignore[no-any-return]

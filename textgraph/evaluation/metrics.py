@@ -8,6 +8,8 @@ from numpy.typing import ArrayLike
 from textgraph.core.arrays import Flags, Floats, Integers
 from textgraph.core.errors import require
 
+_NORMAL_QUANTILE = 1.959964
+
 
 @dataclass(frozen=True)
 class Figures:
@@ -55,3 +57,23 @@ def roc_area(positive: ArrayLike, scores: ArrayLike) -> float:
     negatives = np.sort(scores[~positive])
     below, up_to = (np.searchsorted(negatives, scores[positive], side) for side in ("left", "right"))
     return float((below + up_to).mean() / 2 / len(negatives))
+
+
+def calibration_error(confidence: ArrayLike, right: ArrayLike, bins: int = 15) -> float:
+    """The mean gap between confidence and accuracy, in equal bins of confidence (Naeini et al. 2015)."""
+    confidence = np.asarray(confidence, np.float64)
+    places = np.minimum(confidence * bins, bins - 1).astype(int)
+    return float(np.abs(np.bincount(places, confidence - np.asarray(right))).sum() / len(confidence))
+
+
+def micro_f1_interval(truth: Flags, predicted: Flags, groups: Integers) -> tuple[float, float]:
+    """Wilson's 95% interval, for as many independent samples as would vary as much as these `groups` do."""
+    group = np.unique_inverse(groups).inverse_indices
+    hits = np.bincount(group, 2 * (truth & predicted).sum(axis=1))
+    sizes = np.bincount(group, truth.sum(axis=1) + predicted.sum(axis=1))
+    score = hits.sum() / sizes.sum()
+    variance = ((hits - score * sizes) ** 2).sum() / sizes.sum() ** 2
+    doubt = _NORMAL_QUANTILE**2 * (variance / (score * (1 - score)) if variance else 1 / len(hits))
+    reach = np.sqrt(doubt * score * (1 - score) + doubt**2 / 4)
+    low, high = np.clip((score + doubt / 2 + np.array([-reach, reach])) / (1 + doubt), 0, 1).tolist()
+    return low, high

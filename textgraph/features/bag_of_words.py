@@ -8,7 +8,7 @@ import numpy as np
 lazy from scipy import sparse
 lazy from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
-from textgraph.core.arrays import Array, Floats, Integers, Sparse, offsets_of, scale_to_unit_rows
+from textgraph.core.arrays import Array, Floats, Integers, Sparse, offsets_of
 from textgraph.core.errors import InputError, require, require_choice, require_positive
 from textgraph.core.estimator import Estimator
 from textgraph.core.interning import Interner
@@ -17,6 +17,7 @@ from textgraph.core.progress import stage
 from textgraph.core.threads import stream
 from textgraph.features.tokens import Terms, Tokenizer, batches
 from textgraph.features.vocabulary import Vocabulary, VocabularyBuilder
+from textgraph.features.weighting import damped, rarity, weighted
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,10 @@ class BagOfWords(Estimator):
     """Turns texts into a float32 CSR matrix.
 
     Tf-idf is (1 + ln count) × (1 + ln((1 + texts) / (1 + texts with the term))), in rows of length 1;
-    without `sublinear`, the first factor is the count. `ngrams`, `char_ngrams` and `stem` are the
-    `Tokenizer`'s. Terms in fewer than `min_documents` texts are left out. With `hash_columns`, terms
-    share that many columns and no vocabulary is kept.
+    without `sublinear`, the first factor is the count. `ngrams`, `char_ngrams`, `stem` and
+    `punctuation` are the `Tokenizer`'s. Terms in fewer than `min_documents` texts are left out, and so are
+    all but the `max_terms` that are in most. With `hash_columns`, terms share that many columns and no
+    vocabulary is kept.
 
     >>> bag = BagOfWords("counts")
     >>> bag.fit_transform(["red red green", "green blue"]).toarray().astype(int).tolist()
@@ -54,6 +56,8 @@ class BagOfWords(Estimator):
     min_documents: int = 1
     hash_columns: int | None = None
     threads: int | None = None
+    punctuation: bool = False
+    max_terms: int | None = None
 
     def fit(self, texts: Iterable[str], y: object = None) -> Self:
         self.fit_transform(texts)
@@ -64,17 +68,19 @@ class BagOfWords(Estimator):
     ) -> Sparse:
         """A given `vocabulary` fixes the columns."""
         require_choice("weighting", self.weighting, ("counts", "binary", "tfidf"))
+        if self.max_terms is not None:
+            require_positive(max_terms=self.max_terms)
         if vocabulary is not None:
             counts = self._count_known(texts, vocabulary)
         elif self.hash_columns is not None:
             require(self.min_documents <= 1, "min_documents needs a vocabulary; drop it or hash_columns")
+            require(self.max_terms is None, "max_terms needs a vocabulary; drop it or hash_columns")
             counts = self._count_hashed(texts, self.hash_columns)
         else:
             counts, vocabulary = self._count_new(texts)
         require(counts.nnz, "the texts hold no words")
-        documents = np.bincount(counts.indices, minlength=counts.shape[1])
         self.vocabulary_: Vocabulary | None = vocabulary
-        self.idf_: Floats = (1 + np.log((1 + counts.shape[0]) / (1 + documents))).astype(np.float32)
+        self.idf_: Floats = rarity(np.bincount(counts.indices, minlength=counts.shape[1]), counts.shape[0])
         return self._weigh(counts)
 
     def transform(self, texts: Iterable[str]) -> Sparse:
@@ -82,6 +88,12 @@ class BagOfWords(Estimator):
         if self.vocabulary_ is None:
             return self._weigh(self._count_hashed(texts, len(self.idf_)))
         return self._weigh(self._count_known(texts, self.vocabulary_))
+
+    def weighted_by(self, weights: Floats) -> Self:
+        """The same terms under tf-idf, with these weights in place of the inverse document frequencies."""
+        bag = self.clone().set_params(weighting="tfidf")
+        bag.vocabulary_, bag.idf_ = self.vocabulary_, weights
+        return bag
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         self._require_fitted()
@@ -101,20 +113,21 @@ class BagOfWords(Estimator):
         if self.weighting == "binary":
             counts.data[:] = 1
         elif self.weighting == "tfidf":
-            if self.sublinear:
-                np.log(counts.data, out=counts.data)
-                counts.data += 1
-            counts.data *= self.idf_.take(counts.indices)
-            scale_to_unit_rows(counts)
+            return weighted(damped(counts) if self.sublinear else counts, self.idf_)
         return counts
 
     def _count_new(self, texts: Iterable[str]) -> tuple[Sparse, Vocabulary]:
         builder = VocabularyBuilder()
         counts = self._count(texts, builder.add, builder)
-        if self.min_documents <= 1:
+        if self.min_documents <= 1 and len(builder) <= (self.max_terms or len(builder)):
             return counts, builder.build()
-        common = np.flatnonzero(np.bincount(counts.indices) >= self.min_documents)
+        documents = np.bincount(counts.indices)
+        common = np.flatnonzero(documents >= self.min_documents)
         require(len(common), f"no term is in {self.min_documents} texts; lower min_documents")
+        if self.max_terms is not None and len(common) > self.max_terms:
+            # Ties go by the terms' hashes. Their order would favour the first texts, and so the first class.
+            ranks = documents[common].astype(np.uint64) << 32 | builder.keys[common] >> 32
+            common = np.sort(common[np.argpartition(ranks, -self.max_terms)[-self.max_terms :]])
         return counts[:, common], builder.build().take(common)
 
     def _count_known(self, texts: Iterable[str], vocabulary: Vocabulary) -> Sparse:
@@ -132,7 +145,7 @@ class BagOfWords(Estimator):
         self, texts: Iterable[str], place: Callable[[Terms, Integers], Integers], columns: Sized
     ) -> Sparse:
         """`place` gives terms their columns, or -1 for none. `columns` is measured afterwards."""
-        tokenizer = Tokenizer(self.ngrams, self.char_ngrams, self.stem)
+        tokenizer = Tokenizer(self.ngrams, self.char_ngrams, self.stem, self.punctuation)
         counts: list[Array] = [np.empty(0, np.float32)]
         indices: list[Array] = [np.empty(0, np.int32)]
         lengths: list[Array] = [np.empty(0, np.int64)]

@@ -4,13 +4,14 @@ import functools
 import re
 import sys
 import unicodedata
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
 type Characters = NDArray[np.uint32]
 
-_UNSEEN, GAP, LETTER, MARK, UNSPACED, SYMBOL, INVISIBLE = range(7)
+_UNSEEN, GAP, LETTER, MARK, UNSPACED, SYMBOL, INVISIBLE, _PUNCTUATION = range(8)
 
 # Scripts written without spaces between words, by the start of their characters' Unicode names.
 _UNSPACED_NAMES = (
@@ -49,20 +50,31 @@ def _kind(character: str) -> int:
         return UNSPACED
     if category.startswith(("L", "N")) or character == "_":
         return LETTER
-    return SYMBOL if category == "So" else GAP
+    if category == "So":
+        return SYMBOL
+    return _PUNCTUATION if category.startswith(("P", "S")) else GAP
 
 
 # Filled in as characters are met: classifying all of Unicode would take most of a second.
-_kinds = np.zeros(sys.maxunicode + 1, np.uint8)
-_kinds[:128] = [_kind(chr(code)) for code in range(128)]
+# Punctuation is a gap in the first row, and a symbol in the second.
+_kinds = np.zeros((2, sys.maxunicode + 1), np.uint8)
 
 
-def kinds_for(characters: Characters) -> NDArray[np.uint8]:
+def _classify(codes: Iterable[int]) -> None:
+    for code in codes:
+        kind = _kind(chr(code))
+        _kinds[:, code] = (GAP, SYMBOL) if kind == _PUNCTUATION else kind
+
+
+_classify(range(128))
+
+
+def kinds_for(characters: Characters, punctuation: bool) -> NDArray[np.uint8]:
     """A table from code point to kind that covers these characters."""
+    kinds: NDArray[np.uint8] = _kinds[int(punctuation)]
     beyond_ascii = characters[characters > 127]
-    for code in set(beyond_ascii[_kinds[beyond_ascii] == _UNSEEN].tolist()):
-        _kinds[code] = _kind(chr(code))
-    return _kinds
+    _classify(set(beyond_ascii[kinds[beyond_ascii] == _UNSEEN].tolist()))
+    return kinds
 
 
 def spaced_out(text: str) -> str:
@@ -75,4 +87,6 @@ def spaced_out(text: str) -> str:
 @functools.lru_cache(1 << 16)
 def _spaced(character: str) -> str:
     kind = _kind(character)
-    return f" {character} " if kind in (UNSPACED, SYMBOL) else {GAP: " ", INVISIBLE: ""}.get(kind, character)
+    if kind in (UNSPACED, SYMBOL):
+        return f" {character} "
+    return {GAP: " ", _PUNCTUATION: " ", INVISIBLE: ""}.get(kind, character)

@@ -46,7 +46,7 @@ class Terms:
     indptr: Integers
 
     def spell(self, which: Integers) -> str:
-        """These terms, each ended by a newline. A character n-gram starts with `#`, as no word can."""
+        """These terms, each ended by a newline. A character n-gram starts with `#`."""
         marked = self.is_character_gram[which]
         starts = self.starts[which] - marked
         lengths = self.ends[which] - starts + 1
@@ -76,7 +76,7 @@ class Tokenizer:
     A word is a run of letters, digits and underscores with their combining marks. In scripts without
     spaces, each character is a word, and so is each pair of neighbours. `ngrams` and `char_ngrams` are
     the (least, most) words or characters in a term, or None for no such terms. `stem` names a Snowball
-    language.
+    language. With `punctuation`, each mark is a word too.
 
     >>> Tokenizer(ngrams=(1, 2)).tokenize("Große Straße!")
     ['grosse', 'grosse strasse', 'strasse']
@@ -87,6 +87,7 @@ class Tokenizer:
     ngrams: tuple[int, int] | None = (1, 1)
     char_ngrams: tuple[int, int] | None = None
     stem: str | None = None
+    punctuation: bool = False
 
     def __post_init__(self) -> None:
         require(self.ngrams or self.char_ngrams, "there are no terms without ngrams or char_ngrams")
@@ -100,11 +101,11 @@ class Tokenizer:
         return terms.spell(np.arange(len(terms.keys))).splitlines()
 
     def terms(self, texts: list[str]) -> Terms:
-        words = _split([normalise(text) for text in texts])
+        words = _split([normalise(text) for text in texts], self.punctuation)
         if self.stem is not None:
             stem, spaced = _stemmer(self.stem), to_text(words.characters)
             pieces = (spaced[start:end].split() for start, end in pairwise(words.offsets.tolist()))
-            words = _split([" ".join(map(stem, piece)) for piece in pieces])
+            words = _split([" ".join(map(stem, piece)) for piece in pieces], self.punctuation)
         least, most = self.ngrams or (1, 0)
         shortest, longest = self.char_ngrams or (1, 0)
         room = len(words.starts) * (most - least + 2) + len(words.characters) * (longest - shortest + 1)
@@ -138,14 +139,14 @@ def _stemmer(language: str) -> Callable[[str], str]:
     return functools.lru_cache(1 << 20)(SnowballStemmer(language).stem)
 
 
-def _split(texts: list[str]) -> _Words:
+def _split(texts: list[str], punctuation: bool) -> _Words:
     source = to_characters("".join(texts))
     characters = np.empty(2 * len(source) + len(texts), np.uint32)
     starts, ends = np.empty(len(source), np.int64), np.empty(len(source), np.int64)
     offsets, indptr = np.zeros(len(texts) + 1, np.int64), np.zeros(len(texts) + 1, np.int64)
     bounds = offsets_of([len(text) for text in texts])
     _find_words.sized(len(source))(
-        source, bounds, kinds_for(source), characters, offsets, starts, ends, indptr
+        source, bounds, kinds_for(source, punctuation), characters, offsets, starts, ends, indptr
     )
     return _Words(characters[: offsets[-1]], offsets, starts[: indptr[-1]], ends[: indptr[-1]], indptr)
 

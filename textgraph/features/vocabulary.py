@@ -1,5 +1,6 @@
 """The terms that a model knows, numbered in order of first appearance."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,7 +10,8 @@ from numpy.typing import NDArray
 from textgraph.core.arrays import Integers
 from textgraph.core.interning import Interner, Keys
 from textgraph.core.model_file import Stored
-from textgraph.features.tokens import Terms
+from textgraph.features.characters import normalise
+from textgraph.features.tokens import Terms, Tokenizer, batches
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +53,10 @@ class VocabularyBuilder:
     def __len__(self) -> int:
         return self._interner.size
 
+    @property
+    def keys(self) -> Keys:
+        return self._interner.keys
+
     def add(self, terms: Terms, which: Integers) -> Integers:
         """The numbers of these terms of the batch."""
         numbers, new = self._interner.add(terms.keys[which])
@@ -59,4 +65,19 @@ class VocabularyBuilder:
 
     def build(self) -> Vocabulary:
         spellings = np.frombuffer("".join(self._spellings).encode(), np.uint8)
-        return Vocabulary(self._interner.keys.copy(), spellings)
+        return Vocabulary(self.keys.copy(), spellings)
+
+
+def vocabulary_of(words: Iterable[str]) -> tuple[Vocabulary, Integers]:
+    """The words that the tokeniser can give as a term, and where in `words` each one first stands."""
+    builder, places, start = VocabularyBuilder(), [np.empty(0, np.int64)], 0
+    for batch in batches(words):
+        terms = Tokenizer().terms(batch)
+        rows = np.repeat(np.arange(len(batch)), np.diff(terms.indptr))
+        lengths = np.array([len(normalise(word)) for word in batch])
+        whole = np.flatnonzero(terms.ends - terms.starts == lengths[rows])
+        known = len(builder)
+        numbers, firsts = np.unique(builder.add(terms, whole), return_index=True)
+        places.append(start + rows[whole[firsts[numbers >= known]]])
+        start += len(batch)
+    return builder.build(), np.concatenate(places)

@@ -13,7 +13,7 @@ from textgraph.readers.files import files_under, read_bytes, suffix_of
 from textgraph.readers.folders import classes_of
 from textgraph.readers.formats import FORMATS, text_in
 from textgraph.readers.headers import LABEL_NAMES
-from textgraph.readers.layout import Document, Layout
+from textgraph.readers.layout import UNSURE, Document, Layout
 from textgraph.readers.records import JSON_SUFFIXES, TABLE_SUFFIXES, from_table, records_in
 from textgraph.readers.sheets import SHEET_SUFFIXES
 from textgraph.readers.tables import read_table
@@ -41,7 +41,8 @@ def read_labelled(
     """The documents in class folders or a table, and then those of `unlabelled`, which get no labels."""
     source = os.fspath(source)
     place_of = _place_finder()
-    pools = _unlabelled_files(source, [os.fspath(path) for path in unlabelled], place_of)
+    put_aside = [path for path in [Path(source, UNSURE)] if path.is_dir()]
+    pools = _unlabelled_files(source, [os.fspath(path) for path in (*unlabelled, *put_aside)], place_of)
     if Path(source).is_dir():
         files = list(files_under(source))
         if pooled := {place_of(file) for pool in pools.values() for file in pool}:

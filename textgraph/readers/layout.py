@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from textgraph.core.errors import require_positive
 
+# Where `sort` puts what it cannot place. The folder is never a class.
+UNSURE = "_unsure"
+
 
 @dataclass(frozen=True, slots=True)
 class Document:

@@ -6,7 +6,7 @@ from textgraph.features.bag_of_words import BagOfWords
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mail import Message, in_batches
 from textgraph.readers.mime import Excerpt, excerpt_of
-from textgraph.selection.candidates import Algorithm, candidates
+from textgraph.selection.candidates import Algorithm, named
 
 
 class PlainJudge:
@@ -18,7 +18,7 @@ class PlainJudge:
         labels = [spam for _, spam in examples]
         self.cutoffs, self.messages = cutoffs, [labels.count(False), labels.count(True)]
         self.bag = BagOfWords("counts" if algorithm == "naive-bayes" else "tfidf")
-        self.classifier = candidates(self.bag.weighting, False, algorithm, 0, None)[0].classifier
+        self.classifier = named(algorithm, self.bag.weighting).classifier
         if all(self.messages):
             self.classifier.fit(self.bag.fit_transform([_text(excerpt) for excerpt, _ in examples]), labels)
 

@@ -7,7 +7,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Iterable
 
-UNSURE = "_unsure"
+from textgraph.readers.layout import UNSURE
 
 # File systems allow 255 bytes in a name; this leaves room for a number or a hash.
 _LONGEST_NAME = 220

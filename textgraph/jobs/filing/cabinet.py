@@ -10,9 +10,10 @@ from pathlib import Path
 from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice, track
-from textgraph.jobs.filing_acts import Act, UndoList, copy_file, digest, is_inside, move_file
-from textgraph.jobs.filing_names import UNSURE, class_folders, families, family, folded, numbered
+from textgraph.jobs.filing.acts import Act, UndoList, copy_file, digest, is_inside, move_file
+from textgraph.jobs.filing.names import class_folders, families, family, folded, numbered
 from textgraph.readers.files import files_under, visible_entries
+from textgraph.readers.layout import UNSURE
 
 _FOLDERS_NAMED = 5
 

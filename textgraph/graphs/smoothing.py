@@ -1,0 +1,63 @@
+"""Spreading values along links, as personalised PageRank does (Gasteiger, Bojchevski and Günnemann 2019)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+lazy from scipy import sparse
+
+from textgraph.core.arrays import Floats, Sparse, scale_to_unit_rows
+
+_FARTHEST_NEWCOMER = 20
+
+
+@dataclass(frozen=True)
+class Reach:
+    """At each of the `steps`, a node takes this `share` of its value from its neighbours."""
+
+    share: float
+    steps: int
+
+
+def two_way(adjacency: Sparse) -> Sparse:
+    """Every link in both directions, without loops, and with weights of 1 on average."""
+    links = sparse.csr_array(adjacency + adjacency.T)
+    links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
+    links.data /= links.data.mean() if links.nnz else 1
+    return sparse.csr_array(links, dtype=np.float32)
+
+
+def with_loops(links: Sparse) -> Sparse:
+    return sparse.csr_array(links + sparse.eye_array(links.shape[0], dtype=np.float32))
+
+
+def normalised(links: Sparse, power: float = 0.5) -> Sparse:
+    """Each weight divided by this power of the degrees at both its ends."""
+    degrees = links.sum(axis=1)
+    scales = np.where(degrees > 0, degrees, 1) ** np.float32(-power)
+    values = links.data * scales[links.indices] * np.repeat(scales, np.diff(links.indptr))
+    return sparse.csr_array((values, links.indices, links.indptr), shape=links.shape)
+
+
+def smoothed(links: Sparse, values: Floats, reach: Reach) -> Floats:
+    """`links` are `normalised`, and `values` has a row for each node."""
+    result, own = values, (1 - reach.share) * values
+    for _ in range(reach.steps):
+        result = links @ result
+        result *= reach.share
+        result += own
+    return result
+
+
+def filled_in(links: Sparse, known: Floats) -> Floats:
+    """`known` has the first nodes' vectors. A node without one takes its neighbours' mean, at length 1."""
+    vectors = np.zeros((links.shape[0], known.shape[1]), np.float32)
+    vectors[: len(known)] = known
+    waiting = np.flatnonzero(~vectors.any(axis=1))
+    for _ in range(_FARTHEST_NEWCOMER):
+        means = links[waiting] @ vectors
+        if not means.any():
+            break
+        scale_to_unit_rows(means)
+        vectors[waiting] = means
+        waiting = waiting[~means.any(axis=1)]
+    return vectors

@@ -1,0 +1,1 @@
+"""Putting files into class folders, and taking that back."""

@@ -1,0 +1,128 @@
+"""The ways in which a node model can see a node. Each is worked out alike in training and for new nodes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+lazy from scipy import sparse
+
+from textgraph.core.arrays import Flags, Floats, Integers, Matrix, Sparse, has_evidence, scale_to_unit_rows
+from textgraph.core.graph import Graph
+from textgraph.core.model_file import Stored
+from textgraph.embeddings.embedding import centre_of, centred
+from textgraph.graphs.neighbourhoods import neighbourhoods
+from textgraph.graphs.propagation import propagated
+from textgraph.graphs.roles import roles
+from textgraph.graphs.smoothing import Reach, filled_in, normalised, smoothed, two_way, with_loops
+from textgraph.jobs.nodes.content import Content, Record
+
+_FAR, _NEAR = Reach(0.9, 10), Reach(0.7, 4)
+
+
+@dataclass(frozen=True, eq=False)
+class Signals(Stored):
+    """A graph, and what was learned of it. `members[i]` holds the labels of node number `known[i]`.
+
+    A signal is named after its source, such as "text", and perhaps a form, as in "text-smoothed". The
+    `embeddings` cover the `trained` nodes, which come first. `centres` are filled in when first needed.
+    """
+
+    graph: Graph
+    trained: int
+    known: Integers
+    members: Flags
+    contents: dict[str, Content]
+    embeddings: dict[str, Floats] = field(default_factory=dict)
+    centres: dict[str, Floats] = field(default_factory=dict)
+
+    @cached_property
+    def _links(self) -> Sparse:
+        return two_way(self.graph.adjacency)
+
+    @cached_property
+    def _spreading(self) -> Sparse:
+        return normalised(self._links)
+
+    @cached_property
+    def _smoothing(self) -> Sparse:
+        return normalised(with_loops(self._links))
+
+    def links(self) -> Sparse:
+        return self._links
+
+    def evidence(self) -> Flags:
+        """Which nodes have a link or any content."""
+        matrices = [self._links, *(content.rows for content in self.contents.values())]
+        return np.any(list(map(has_evidence, matrices)), axis=0)
+
+    def grown(self, graph: Graph, given: Mapping[str, Mapping[str, str] | Mapping[str, Record]]) -> Signals:
+        """For a graph that starts with this one's nodes. `given` is new content, by its source."""
+        contents = {
+            name: own.updated(graph.nodes, given.get(name, {})) for name, own in self.contents.items()
+        }
+        return replace(self, graph=graph, contents=contents)
+
+    def only(self, names: list[str]) -> Signals:
+        """Without what these signals do not need."""
+        sources = {name.partition("-")[0] for name in names}
+        return replace(
+            self,
+            contents={name: own for name, own in self.contents.items() if name in sources},
+            embeddings={name: own for name, own in self.embeddings.items() if name in sources},
+        )
+
+    def matrix(self, name: str) -> Matrix:
+        """A row for each node."""
+        source, _, form = name.partition("-")
+        if source in self.contents:
+            return self._of_content(name, self.contents[source].rows, everyone=True)
+        if source in self.embeddings:
+            vectors = filled_in(self._links, self.embeddings[source])
+            if source == "deepwalk" and not form:
+                return vectors
+            reach = _FAR if form == "smoothed" else _NEAR
+            return self._centred(name, smoothed(self._smoothing, vectors, reach))
+        if name == "propagation":
+            return self.propagated(np.arange(len(self.known)))
+        return roles(self.graph.adjacency) if name == "role" else neighbourhoods(self._links, self.trained)
+
+    def propagated(self, rows: Integers) -> Floats:
+        """From the labels of only these of the known nodes."""
+        return propagated(self._spreading, self.known[rows], self.members[rows])
+
+    def influence(self, node: int, reach: Reach) -> Floats:
+        """How much of each node's value reaches this one. Links are symmetric, so the two ways are alike."""
+        own = np.zeros(len(self.graph.nodes), np.float32)
+        own[node] = 1
+        return smoothed(self._smoothing, own, reach)
+
+    def content_of(self, name: str, node: int) -> Sparse:
+        """The one row of content from which this signal describes the node."""
+        source, _, form = name.partition("-")
+        rows = self.contents[source].rows
+        if form == "smoothed":
+            return sparse.csr_array(sparse.csr_array(self.influence(node, _FAR)[None]) @ rows)
+        return rows[[node]]
+
+    def described(self, name: str, rows: Sparse) -> Matrix:
+        """This signal's features for rows like those of `content_of`."""
+        return self._of_content(name, rows, everyone=False)
+
+    def _of_content(self, name: str, rows: Sparse, everyone: bool) -> Matrix:
+        source, _, form = name.partition("-")
+        content = self.contents[source]
+        if not form and content.axes is not None:
+            return rows
+        themes = content.themes(rows)
+        if form == "smoothed" and everyone:
+            themes = smoothed(self._smoothing, themes, _FAR)
+        if content.axes is None:
+            return themes
+        scale_to_unit_rows(themes)
+        return self._centred(name, themes)
+
+    def _centred(self, name: str, vectors: Floats) -> Floats:
+        if name not in self.centres:
+            self.centres[name] = centre_of(vectors)
+        return centred(vectors, self.centres[name])

@@ -1,0 +1,63 @@
+"""What `auto` tries on documents, and in what order."""
+
+import numpy as np
+
+from textgraph.jobs.topics.views import TextView, Views
+from textgraph.selection.candidates import Algorithm, Candidate, TextFeatures, varied
+from textgraph.selection.search import Choice, Search
+
+# Work is characters times blocks of classes, since a block costs a solver little more than one class.
+_CLASSES_A_BLOCK = 16
+_MOST_WORK = {"pairs": 100_000_000, "characters": 5_000_000}
+_MOST_CHARACTERS_FOR_WORD2VEC = 30_000_000
+_FEWEST_UNLABELLED = 100
+# A view costs time and space in every prediction, so it must lower the loss by this share.
+_WORTH_A_VIEW = 0.004
+# Shares of the usual weight on the loss.
+_OTHER_COSTS = (0.25, 4.0)
+
+
+def start_search(views: Views) -> Search:
+    """Near duplicates share a fold or, if that leaves too few folds, exact ones."""
+    examples = views.examples
+    near = views.near_duplicates.groups(len(examples.texts))
+    copies = np.unique_inverse(examples.fingerprints).inverse_indices
+    return Search(examples.labels, views.seed, views.threads, [near, copies])
+
+
+def worth_trying(views: Views) -> list[str]:
+    """The views that `auto` has the means and the time for."""
+    examples = views.examples
+    size = sum(map(len, examples.texts))
+    work = size * -(-len(examples.labels.names) // _CLASSES_A_BLOCK)
+    names = ["words", *(name for name, most in _MOST_WORK.items() if work <= most)]
+    if views.vectors is not None:
+        names.append("vectors")
+    if len(examples.unlabelled) >= max(len(examples.texts), _FEWEST_UNLABELLED):
+        names.append("themes")
+        if size + sum(map(len, examples.unlabelled)) <= _MOST_CHARACTERS_FOR_WORD2VEC:
+            names.append("word2vec")
+    return names
+
+
+def try_out(search: Search, views: Views, features: TextFeatures, algorithm: Algorithm) -> Choice:
+    """Settle the weighting and then the regularisation on the first view; the others share the latter."""
+    first, *others = worth_trying(views) if features == "auto" else [features]
+    lead = "svm" if algorithm == "auto" else algorithm
+    best = search.best(search.run(*((view, [candidate(view, lead)]) for view in views.weightings(first))))
+    view = best.view
+    assert isinstance(view, TextView)
+    rivals = search.run((view, [candidate(view, lead, cost) for cost in _OTHER_COSTS]))
+    costs = {best: 1.0} | dict(zip(rivals, _OTHER_COSTS, strict=True))
+    best = search.best(list(costs))
+
+    def partners(view: TextView) -> list[Candidate]:
+        names = ["naive-bayes", "logistic"][: 1 if features == "auto" else 2] * (algorithm == "auto")
+        return [candidate(view, name) for name in names]
+
+    entries = [(own, [candidate(own, lead, costs[best]), *partners(own)]) for own in map(views.named, others)]
+    return search.choose([best, *search.run((view, partners(view)), *entries)], _WORTH_A_VIEW)
+
+
+def candidate(view: TextView, algorithm: str, cost: float = 1.0) -> Candidate:
+    return varied(algorithm, view.values, cost, view.typical_weight)

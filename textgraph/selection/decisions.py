@@ -1,0 +1,36 @@
+"""From logits to labels."""
+
+from itertools import product
+
+import numpy as np
+
+from textgraph.core.arrays import Flags, Floats, Integers
+from textgraph.evaluation.metrics import figures
+
+# A threshold for each label would be fitted to a handful of samples. One line through them all is not.
+_LEVELS = np.array([0, -0.25, 0.25, -0.5, -0.75, -1, -1.25, -1.5])
+_SLOPES = np.array([0, 0.1, 0.2, 0.3, 0.4])
+
+
+def decide(logits: Floats, multi_label: bool, thresholds: Floats | None = None) -> Flags:
+    """The likeliest class and, where there can be several, every other above its threshold."""
+    chosen = (logits > (0 if thresholds is None else thresholds)) & multi_label
+    chosen[np.arange(len(logits)), logits.argmax(axis=1)] = True
+    return chosen
+
+
+def tune_thresholds(logits: Floats, truth: Flags, sizes: Integers) -> Floats:
+    """Log-odds, lower for labels with smaller `sizes`, at which Micro-F1 plus Macro-F1 is highest."""
+    rarity = np.log(sizes.max() / np.maximum(sizes, 1))
+
+    def quality(thresholds: Floats) -> float:
+        result = figures(truth, decide(logits, True, thresholds))
+        return result.micro_f1 + result.macro_f1
+
+    return max((level - slope * rarity for slope, level in product(_SLOPES, _LEVELS)), key=quality)
+
+
+def strongest(weights: Floats, top: int) -> list[int]:
+    """The places of the `top` highest weights above zero, and then of the `top` lowest below it."""
+    order = np.argsort(-weights, kind="stable")
+    return [*order[weights[order] > 0][:top].tolist(), *order[weights[order] < 0][::-1][:top].tolist()]
