@@ -159,6 +159,7 @@ def explain(
 def compare(
     edges: files.Edges,
     labels: files.Labels,
+    everything: options.Everything = False,
     text: files.Text = None,
     attributes: files.Attributes = None,
     directed: files.Directed = None,
@@ -188,7 +189,18 @@ def compare(
     graph = read_edges(edges, directed, header, weighted, format, weight_column)
     known = read_node_labels(labels, graph.nodes, label_column, label_separator)
     content = files.ContentFiles(text, attributes, label_column, text_column).read(graph.nodes, labels)
-    show(compare_nodes(graph, known, **content, embedding=embedding, seed=seed, threads=threads), json)
+    show(
+        compare_nodes(
+            graph,
+            known,
+            **content,
+            algorithms=options.compared(everything),
+            embedding=embedding,
+            seed=seed,
+            threads=threads,
+        ),
+        json,
+    )
 
 
 @app.command()

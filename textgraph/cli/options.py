@@ -7,6 +7,7 @@ from typing import Annotated, Any, get_args
 
 import typer
 
+from textgraph.selection.candidates import ALGORITHMS, QUICK_ALGORITHMS
 from textgraph.selection.candidates import Algorithm as AlgorithmName
 
 
@@ -42,6 +43,10 @@ Force = Annotated[
     bool, typer.Option("--force", help="Replace the output even if it is another kind of file.")
 ]
 Algorithm = Annotated[AlgorithmName, choice(AlgorithmName)]
+Everything = Annotated[
+    bool,
+    typer.Option("--all", help="Add the slower algorithms to Naive Bayes, logistic regression and the SVM."),
+]
 Top = Annotated[
     int | None, typer.Option(min=1, metavar="K", help="Add the probabilities of the best K classes.")
 ]
@@ -113,6 +118,10 @@ _EMBEDDING_SETTINGS = (
 def embedding_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that the user chose, so that the rest keep the library's defaults."""
     return {name: arguments[name] for name in _EMBEDDING_SETTINGS if arguments.get(name) is not None}
+
+
+def compared(everything: bool) -> tuple[str, ...]:
+    return ALGORITHMS if everything else QUICK_ALGORITHMS
 
 
 def group(description: str) -> typer.Typer:

@@ -17,7 +17,7 @@ from textgraph.core.files import replacing
 from textgraph.core.progress import counted, notice, track
 from textgraph.core.threads import thread_count
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
-from textgraph.selection.candidates import Algorithm as AlgorithmName
+from textgraph.selection.candidates import QuickAlgorithm as AlgorithmName
 lazy from textgraph.jobs.spam.classifying import Clue
 lazy from textgraph.jobs.spam.evaluating import judge_then_learn, summarise
 lazy from textgraph.jobs.spam.filter import SpamFilter, missing

@@ -53,7 +53,7 @@ def train(
 
     Example: textgraph topics train docs/ -o topics.model
     """
-    inputs = [source, *(unlabelled or []), *([vectors] if vectors else [])]
+    inputs = [source, *(unlabelled or []), *([str(vectors)] if vectors else [])]
     check_output(output, inputs, TopicModel.is_stored_in, force)
     layout = Layout(label_column, text_column, header, label_separator, depth)
     documents = read_labelled(source, layout, unlabelled or [])
@@ -144,6 +144,7 @@ def explain(
 @app.command()
 def compare(
     source: sources.Labelled,
+    everything: options.Everything = False,
     vectors: WordVectors = None,
     unlabelled: sources.Unlabelled = None,
     ignore_patterns: sources.IgnorePatterns = None,
@@ -169,6 +170,7 @@ def compare(
         ignore_patterns=ignore_patterns or [],
         multi_label=multi_label,
         vectors=read_vectors(vectors) if vectors else None,
+        algorithms=options.compared(everything),
         seed=seed,
         threads=threads,
     )

@@ -59,4 +59,5 @@ def centred(vectors: Floats, centre: Floats) -> Floats:
 
 def centre_of(vectors: Floats) -> Floats:
     """The mean of those that are not "unknown"."""
-    return vectors.sum(axis=0) / np.float32(max(np.count_nonzero(vectors.any(axis=1)), 1))  # type: ignore[no-any-return]
+    total: Floats = vectors.sum(axis=0)
+    return total / max(int(np.count_nonzero(vectors.any(axis=1))), 1)

@@ -69,7 +69,7 @@ def _classify(codes: Iterable[int]) -> None:
 _classify(range(128))
 
 
-def kinds_for(characters: Characters, punctuation: bool) -> NDArray[np.uint8]:
+def kinds_for(characters: Characters, punctuation: bool = False) -> NDArray[np.uint8]:
     """A table from code point to kind that covers these characters."""
     kinds: NDArray[np.uint8] = _kinds[int(punctuation)]
     beyond_ascii = characters[characters > 127]

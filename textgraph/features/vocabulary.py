@@ -1,6 +1,7 @@
 """The terms that a model knows, numbered in order of first appearance."""
 
 from collections.abc import Iterable
+from compression import zstd
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,7 +17,7 @@ from textgraph.features.tokens import Terms, Tokenizer, batches
 
 @dataclass(frozen=True, eq=False)
 class Vocabulary(Stored):
-    """`keys` are the terms' hashes; `spellings` is their text in UTF-8, each ended by a newline."""
+    """`keys` are the terms' hashes; `spellings` is their text in UTF-8, each ended by a newline, packed."""
 
     keys: Keys
     spellings: NDArray[np.uint8]
@@ -25,13 +26,14 @@ class Vocabulary(Stored):
         return len(self.keys)
 
     def terms(self) -> list[str]:
-        return self.spellings.tobytes().decode().splitlines()
+        return zstd.decompress(self.spellings.data).decode().splitlines()
 
     def take(self, numbers: Integers) -> Vocabulary:
         """Only these terms, in this order."""
-        lines = self.spellings.tobytes().splitlines(keepends=True)
-        spellings = b"".join([lines[number] for number in numbers.tolist()])
-        return Vocabulary(self.keys[numbers], np.frombuffer(spellings, np.uint8))
+        text = zstd.decompress(self.spellings.data)
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
+        spans = zip(np.append(0, ends)[numbers].tolist(), ends[numbers].tolist(), strict=True)
+        return Vocabulary(self.keys[numbers], _packed(b"".join([text[start:end] for start, end in spans])))
 
     def find(self, keys: Keys) -> Integers:
         """Each key's number, or -1 for an unknown term."""
@@ -64,8 +66,11 @@ class VocabularyBuilder:
         return numbers
 
     def build(self) -> Vocabulary:
-        spellings = np.frombuffer("".join(self._spellings).encode(), np.uint8)
-        return Vocabulary(self.keys.copy(), spellings)
+        return Vocabulary(self.keys.copy(), _packed("".join(self._spellings).encode()))
+
+
+def _packed(text: bytes) -> NDArray[np.uint8]:
+    return np.frombuffer(zstd.compress(text, level=1), np.uint8)
 
 
 def vocabulary_of(words: Iterable[str]) -> tuple[Vocabulary, Integers]:

@@ -25,7 +25,8 @@ def rarity(documents: Integers | Floats, total: int) -> Floats:
 
 def documents_by_class(counts: Sparse, members: Flags) -> Sparse:
     """Entry (k, t) is how many documents of class `k` have term `t`."""
-    return sparse.csr_array(members.T, dtype=np.float32) @ _with_values(counts, np.ones_like(counts.data))
+    membership = sparse.csr_array(members.T, dtype=np.float32)
+    return sparse.csr_array(membership @ _with_values(counts, np.ones_like(counts.data)))
 
 
 def concentration(by_class: Sparse) -> Floats:

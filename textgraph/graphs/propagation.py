@@ -23,4 +23,4 @@ def propagated(links: Sparse, nodes: Integers, members: Flags) -> Floats:
     # Known nodes hold their own votes, which say nothing of how many reach the others.
     others = np.delete(totals, nodes)
     prior = _PRIOR_VOTES * (others.mean() if others.any() else totals.mean())
-    return np.log((votes / shares + prior) / (totals + prior)).astype(np.float32)  # type: ignore[no-any-return]
+    return np.log((votes / shares + prior) / (totals + prior)).astype(np.float32)

@@ -17,11 +17,11 @@ def measures(adjacency: Sparse) -> Floats:
     """A row for each node: degrees, its neighbours' degrees, triangles, clustering and PageRank."""
     links = two_way(adjacency)
     plain = sparse.csr_array((np.ones(links.nnz), links.indices, links.indptr), shape=links.shape)
-    degrees, strengths = plain.sum(axis=1), links.sum(axis=1, dtype=np.float64)
+    degrees, strengths = np.diff(links.indptr).astype(np.float64), links.sum(axis=1, dtype=np.float64)
     logs, corners = np.log1p(degrees), triangles(plain)
 
     def nearby(values: Floats) -> Floats:
-        return plain @ values / np.maximum(degrees, 1)  # type: ignore[no-any-return]
+        return plain @ values / np.maximum(degrees, 1)
 
     inflow = sparse.csr_array(links / np.where(strengths > 0, strengths, 1))
     return np.column_stack(
@@ -43,7 +43,7 @@ def roles(adjacency: Sparse) -> Floats:
         ordered = np.sort(own)
         rank[:] = (ordered.searchsorted(own, "left") + ordered.searchsorted(own, "right")) / (2 * len(own))
     distances = (_BELLS - 1) * ranks.T[:, :, None] - np.arange(_BELLS, dtype=np.float32)
-    return np.exp(-(distances**2)).reshape(len(distances), -1)  # type: ignore[no-any-return]
+    return np.exp(-(distances**2)).reshape(len(distances), -1)
 
 
 def triangles(links: Sparse) -> Integers:

@@ -23,7 +23,7 @@ def two_way(adjacency: Sparse) -> Sparse:
     links = sparse.csr_array(adjacency + adjacency.T)
     links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
     links.data /= links.data.mean() if links.nnz else 1
-    return sparse.csr_array(links, dtype=np.float32)
+    return links.astype(np.float32)
 
 
 def with_loops(links: Sparse) -> Sparse:

@@ -1,10 +1,10 @@
 """Methods side by side, cross-validated on the same folds."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from textgraph.core.errors import require
+from textgraph.core.errors import require, require_choice
 from textgraph.selection.candidates import ALGORITHMS, Candidate
 from textgraph.selection.search import Choice, Search, View
 
@@ -24,11 +24,13 @@ class Comparison:
 
 
 class Contest:
-    def __init__(self, search: Search) -> None:
+    def __init__(self, search: Search, algorithms: Sequence[str]) -> None:
+        for algorithm in algorithms:
+            require_choice("algorithm", algorithm, ALGORITHMS)
         require(
             search.splits, "there is nothing to compare on: cross-validation needs a class with two samples"
         )
-        self.search = search
+        self.search, self._algorithms = search, algorithms
         self._results: list[Comparison] = []
 
     def enter_auto(self, choose: Callable[[], Choice]) -> None:
@@ -42,7 +44,7 @@ class Contest:
         start = time.perf_counter()
         view = make(name)
         making = time.perf_counter() - start
-        candidates = [candidate(view, algorithm) for algorithm in ALGORITHMS]
+        candidates = [candidate(view, algorithm) for algorithm in self._algorithms]
         for own in {own.algorithm: own for own in candidates}.values():
             start = time.perf_counter()
             trials = self.search.run((view, [own]))

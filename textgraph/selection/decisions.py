@@ -27,7 +27,8 @@ def tune_thresholds(logits: Floats, truth: Flags, sizes: Integers) -> Floats:
         result = figures(truth, decide(logits, True, thresholds))
         return result.micro_f1 + result.macro_f1
 
-    return max((level - slope * rarity for slope, level in product(_SLOPES, _LEVELS)), key=quality)
+    lines: list[Floats] = [level - slope * rarity for slope, level in product(_SLOPES, _LEVELS)]
+    return max(lines, key=quality)
 
 
 def strongest(weights: Floats, top: int) -> list[int]:

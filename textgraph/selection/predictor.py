@@ -91,7 +91,7 @@ class Predictor(Stored):
     def part(self, features: str, matrix: Matrix) -> Floats:
         """What these features add to the logits."""
         parts = [own.logits(matrix, self.multi_label) for own in self.members if own.features == features]
-        return np.sum(parts, axis=0, dtype=np.float64)  # type: ignore[no-any-return]
+        return np.sum(parts, axis=0, dtype=np.float64)
 
     def log_odds(self, logits: Floats, label: str) -> Floats:
         column = self.classes.index(label)
@@ -163,7 +163,11 @@ class Predictor(Stored):
             rest = figures(truth[new], decided[new])
             extra |= {f"unseen_{name}": getattr(rest, name) for name in ("accuracy", "micro_f1", "macro_f1")}
         return Evaluation(
-            *(len(truth), plain.accuracy, plain.micro_f1, plain.macro_f1, classes),
+            len(truth),
+            plain.accuracy,
+            plain.micro_f1,
+            plain.macro_f1,
+            classes,
             seen_in_training=None if seen is None else int(np.count_nonzero(~new)),
             **extra,
         )

@@ -1,6 +1,6 @@
 """A node model: training it, and what it can then be asked."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, get_args
@@ -19,7 +19,7 @@ from textgraph.jobs.nodes.content import Record
 from textgraph.jobs.nodes.explaining import Ground, grounds
 from textgraph.jobs.nodes.signals import Signals
 from textgraph.jobs.nodes.task import Task, content_by_node, labels_by_node
-from textgraph.selection.candidates import Algorithm, NodeFeatures
+from textgraph.selection.candidates import QUICK_ALGORITHMS, Algorithm, NodeFeatures
 from textgraph.selection.comparison import Comparison, Contest
 from textgraph.selection.predictor import Evaluation, Prediction, Predictor, Scores
 from textgraph.selection.search import Search, fit_one
@@ -165,13 +165,14 @@ def compare_nodes(
     *,
     texts: Mapping[Any, str] | None = None,
     attributes: Mapping[Any, Record] | None = None,
+    algorithms: Sequence[str] = QUICK_ALGORITHMS,
     embedding: DeepWalk | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> list[Comparison]:
-    """Every signal with every algorithm, and `auto`, on the same folds. The best comes first."""
+    """Every signal with each algorithm, and `auto`, on the same folds. The best comes first."""
     task = Task.of(graph, labels, texts, attributes, embedding, seed, threads)
-    contest = Contest(Search(task.labels, seed, threads))
+    contest = Contest(Search(task.labels, seed, threads), algorithms)
     for name in ["deepwalk", *task.worth_trying("auto")]:
         contest.enter(name, task.view, task.candidate)
     contest.enter_auto(lambda: task.try_out(contest.search, "auto", "auto"))

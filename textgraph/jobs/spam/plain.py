@@ -6,14 +6,14 @@ from textgraph.features.bag_of_words import BagOfWords
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mail import Message, in_batches
 from textgraph.readers.mime import Excerpt, excerpt_of
-from textgraph.selection.candidates import Algorithm, named
+from textgraph.selection.candidates import QuickAlgorithm, named
 
 
 class PlainJudge:
     """Naive Bayes with add-one smoothing on word counts, or logistic regression or an SVM on tf-idf."""
 
     def __init__(
-        self, algorithm: Algorithm, examples: Sequence[tuple[Excerpt, bool]], cutoffs: Cutoffs
+        self, algorithm: QuickAlgorithm, examples: Sequence[tuple[Excerpt, bool]], cutoffs: Cutoffs
     ) -> None:
         labels = [spam for _, spam in examples]
         self.cutoffs, self.messages = cutoffs, [labels.count(False), labels.count(True)]

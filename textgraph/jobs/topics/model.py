@@ -137,7 +137,7 @@ class TopicModel(Stored):
         def log_odds(texts: list[str]) -> Floats:
             return self.predictor.log_odds(self._scores(texts).logits, label)
 
-        return reasons(*without(self.ignore_patterns, [text]), label, log_odds, top)
+        return reasons(without(self.ignore_patterns, [text])[0], label, log_odds, top)
 
     def suggest(
         self, texts: Iterable[str], ids: Sequence[str] | None = None, count: int = 20

@@ -12,6 +12,7 @@ from textgraph.embeddings.vectors import Vectors
 from textgraph.jobs.topics.examples import Examples
 from textgraph.jobs.topics.searching import candidate, start_search, try_out, worth_trying
 from textgraph.jobs.topics.views import Views
+from textgraph.selection.candidates import QUICK_ALGORITHMS
 from textgraph.selection.comparison import Comparison, Contest
 from textgraph.selection.decisions import decide
 
@@ -40,12 +41,13 @@ def compare_topics(
     ignore_patterns: Sequence[str] = (),
     multi_label: bool = False,
     vectors: Vectors | None = None,
+    algorithms: Sequence[str] = QUICK_ALGORITHMS,
     seed: int = 0,
     threads: int | None = None,
 ) -> list[Comparison]:
-    """Every kind of features with every algorithm, and `auto`, on the same folds. The best comes first."""
+    """Every kind of features with each algorithm, and `auto`, on the same folds. The best comes first."""
     examples = Examples.of(texts, labels, None, ignore_patterns, multi_label)
-    contest = Contest(start_search(Views(examples, vectors, None, seed, threads)))
+    contest = Contest(start_search(Views(examples, vectors, None, seed, threads)), algorithms)
     views = Views(examples, vectors, None, seed, threads)
     contest.enter_auto(lambda: try_out(contest.search, views, "auto", "auto"))
     for name in dict.fromkeys([*_ALWAYS_COMPARED, *worth_trying(views)]):
@@ -90,7 +92,14 @@ def _doubtful_labels(views: Views) -> list[Finding]:
         # Of the two labels, the chance that it is the other one.
         scores = probabilities(doubts, True)
     return [
-        Finding(ids[search.held[rows[place]]], "label", *changes[place], float(scores[place]), None)
+        Finding(
+            ids[search.held[rows[place]]],
+            "label",
+            changes[place][0],
+            changes[place][1],
+            float(scores[place]),
+            None,
+        )
         for place in np.argsort(-doubts, kind="stable")
     ]
 

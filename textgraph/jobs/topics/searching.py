@@ -3,7 +3,7 @@
 import numpy as np
 
 from textgraph.jobs.topics.views import TextView, Views
-from textgraph.selection.candidates import Algorithm, Candidate, TextFeatures, varied
+from textgraph.selection.candidates import QUICK_ALGORITHMS, Algorithm, Candidate, TextFeatures, varied
 from textgraph.selection.search import Choice, Search
 
 # Work is characters times blocks of classes, since a block costs a solver little more than one class.
@@ -43,6 +43,10 @@ def worth_trying(views: Views) -> list[str]:
 def try_out(search: Search, views: Views, features: TextFeatures, algorithm: Algorithm) -> Choice:
     """Settle the weighting and then the regularisation on the first view; the others share the latter."""
     first, *others = worth_trying(views) if features == "auto" else [features]
+    if algorithm not in ("auto", *QUICK_ALGORITHMS):
+        # Cross-validated only to calibrate it and to tell how good it is.
+        only = views.named("vectors" if "vectors" in others else first)
+        return search.choose(search.run((only, [candidate(only, algorithm)])))
     lead = "svm" if algorithm == "auto" else algorithm
     best = search.best(search.run(*((view, [candidate(view, lead)]) for view in views.weightings(first))))
     view = best.view
