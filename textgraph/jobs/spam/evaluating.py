@@ -12,7 +12,7 @@ from textgraph.jobs.spam.filter import SpamFilter
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mail import Message
 from textgraph.readers.mime import Excerpt, identify
-from textgraph.selection.candidates import Algorithm
+from textgraph.selection.candidates import QuickAlgorithm
 lazy from textgraph.jobs.spam.plain import PlainJudge
 
 # The plain classifiers learn in batches, so they are fitted again whenever the mail has grown by this share.
@@ -35,7 +35,7 @@ class SpamEvaluation:
 
 
 def judge_then_learn(
-    stream: Iterable[tuple[bool, Message]], algorithm: Algorithm, cutoffs: Cutoffs
+    stream: Iterable[tuple[bool, Message]], algorithm: QuickAlgorithm, cutoffs: Cutoffs
 ) -> Iterator[Verdict]:
     """The verdicts of a filter that starts empty, and is told the truth about each message afterwards."""
     return _online(stream, cutoffs) if algorithm == "auto" else _in_batches(stream, algorithm, cutoffs)
@@ -68,7 +68,7 @@ def _online(stream: Iterable[tuple[bool, Message]], cutoffs: Cutoffs) -> Iterato
 
 
 def _in_batches(
-    stream: Iterable[tuple[bool, Message]], algorithm: Algorithm, cutoffs: Cutoffs
+    stream: Iterable[tuple[bool, Message]], algorithm: QuickAlgorithm, cutoffs: Cutoffs
 ) -> Iterator[Verdict]:
     examples: dict[bytes, tuple[Excerpt, bool]] = {}
     stream, start = iter(stream), 0
