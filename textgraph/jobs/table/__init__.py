@@ -1,0 +1,1 @@
+"""Learning from the rows of a table, and exploring them."""
