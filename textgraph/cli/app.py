@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 import textgraph
-from textgraph.cli import demo, nodes, spam, topics, words
+from textgraph.cli import demo, nodes, spam, table, topics, words
 from textgraph.cli.terminal import say
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode="markdown")
@@ -14,6 +14,7 @@ app.add_typer(spam.app, name="spam")
 app.add_typer(topics.app, name="topics")
 app.add_typer(nodes.app, name="nodes")
 app.add_typer(words.app, name="words")
+app.add_typer(table.app, name="table")
 
 
 def invoke() -> int | None:

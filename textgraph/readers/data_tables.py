@@ -124,7 +124,8 @@ def read_data(path: PathLike, header: bool | None = None, expected: Iterable[str
     if names:
         columns = [(name, column) for name, column in columns if name or any(column)]
     notice(
-        f"{path}: {counted(len(body.cells), 'row')} of {counted(len(columns), 'column')}; {separation(rows)}; "
+        f"{path}: {counted(len(body.cells), 'row')} of {counted(len(columns), 'column')}; "
+        f"{separation(rows)}; "
         + (
             f"no header, and data from line {body.lines[0]} (or give --header)"
             if place is None

@@ -8,9 +8,9 @@ from textgraph.core.files import PathLike
 from textgraph.core.progress import counted, notice
 from textgraph.readers.cells import number_in, require_plain_numbers
 from textgraph.readers.node_table import read_node_table
+from textgraph.readers.quantities import MISSING
 from textgraph.readers.rows import Rows
 
-_MISSING = {"", "?", "na", "n/a", "#n/a", "#div/0!", "#value!", "nan", "null"}
 _NAMES_SHOWN = 8
 
 
@@ -50,7 +50,7 @@ def read_node_attributes(
 def _values(rows: Rows, column: int, title: str) -> dict[int, str] | dict[int, float]:
     """By row."""
     cells = rows.column(column)
-    texts = {row: cell for row, cell in enumerate(cells) if cell.casefold() not in _MISSING}
+    texts = {row: cell for row, cell in enumerate(cells) if cell.casefold() not in MISSING}
     numbers = {
         row: number
         for row, cell in texts.items()

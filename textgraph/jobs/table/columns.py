@@ -34,10 +34,10 @@ _HEADINGS = {
 class Columns(Stored):
     """The kind of each column but the `excluded` ones. `header` names them all, in the table's order.
 
-    >>> table = Table.of({"id": ["a", "b", "c"], "cost": ["$1,200.50", "", "$7"], "hue": ["red", "blue", "red"]})
+    >>> table = Table.of({"id": ["a", "b", "c"], "cost": ["$1,200.50", "", "$7"], "hue": list("RBR")})
     >>> columns = Columns.of(table)
     >>> columns.names, columns.categories, columns.matrix(table).tolist()
-    (['cost', 'hue'], {1: ['blue', 'red']}, [[1200.5, 1.0], [nan, 0.0], [7.0, 1.0]])
+    (['cost', 'hue'], {1: ['B', 'R']}, [[1200.5, 1.0], [nan, 0.0], [7.0, 1.0]])
     """
 
     columns: list[Column]
@@ -47,13 +47,19 @@ class Columns(Stored):
     notation: Notation
 
     @classmethod
-    def of(cls, table: Table, exclude: Sequence[str] = (), overrides: Overrides | None = None) -> Columns:
-        """Work out each column's kind, and say what it is."""
+    def of(
+        cls,
+        table: Table,
+        exclude: Sequence[str] = (),
+        overrides: Overrides | None = None,
+        among: Table | None = None,
+    ) -> Columns:
+        """Work out each column's kind, and say what it is. `among` is the table that the rows came from."""
         overrides = overrides or Overrides()
         notation, excluded = Notation.of(table, overrides), list(map(table.named, exclude))
         stated = stated_columns(table, overrides, notation)
         columns = [
-            stated.get(name) or kinds.guessed(table, name, notation)
+            stated.get(name) or kinds.guessed(table, name, notation, among or table)
             for name in table.names
             if name not in excluded
         ]

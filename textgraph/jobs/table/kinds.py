@@ -70,8 +70,8 @@ class Column(Stored):
         codes = {cell: known.get(category_key(cell)) for cell in set(cells)}
         if unseen := [cell for cell in notation.filled(cells) if codes[cell] is None]:
             notice(
-                f'{table.source}:{table.lines[cells.index(unseen[0])]}: in "{self.name}", "{unseen[0]}" was not '
-                f"seen in training, and counts as missing ({counted(len(unseen), 'such value')})"
+                f'{table.source}:{table.lines[cells.index(unseen[0])]}: in "{self.name}", "{unseen[0]}" was '
+                f"not seen in training, and counts as missing ({counted(len(unseen), 'such value')})"
             )
         return np.array(list(map(codes.get, cells)), np.float64)
 
@@ -130,7 +130,7 @@ def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number"
     return None
 
 
-def guessed(table: Table, name: str, notation: Notation) -> Column:
+def guessed(table: Table, name: str, notation: Notation, whole: Table) -> Column:
     cells = table[name]
     distinct = notation.filled(cells)
     if len(set(cells)) == 1 or not distinct:
@@ -148,7 +148,7 @@ def guessed(table: Table, name: str, notation: Notation) -> Column:
         if len(distinct) == 1:
             # Only whether it is there can tell rows apart.
             return categorical(table, name, notation)
-        return Column(name, "id-like") if _counts_rows(cells) else numeric(table, name)
+        return Column(name, "id-like") if _counts_rows(whole[name]) else numeric(table, name)
     if contents.filled >= FEW_ROWS and not contents.like_labels:
         if contents.words >= PROSE_WORDS:
             return Column(name, "free text")
