@@ -2,10 +2,9 @@
 
 import io
 import os
-import selectors
+import select
 import shutil
 import socket
-import threading
 import time
 from collections.abc import Buffer, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -18,12 +17,14 @@ from textgraph.jobs.spam.spamd import Spamd
 
 _BACKLOG = 1024
 _SECONDS_TO_DRAIN = 1.0
+_SECONDS_BETWEEN_LOOKS = 0.01
 
 
 class Server:
     def __init__(self, listener: socket.socket, spamd: Spamd, connections: int, timeout: float) -> None:
         self._listener, self._spamd, self._connections, self._timeout = listener, spamd, connections, timeout
         self._stopped, self._stopper = socket.socketpair()
+        self._closing = False
 
     @property
     def address(self) -> str:
@@ -35,26 +36,32 @@ class Server:
         self._stopper.close()
 
     def serve(self) -> None:
-        free = threading.Semaphore(self._connections)
-        self._listener.setblocking(False)
-        with (
-            self._stopped,
-            selectors.DefaultSelector() as selector,
-            ThreadPoolExecutor(self._connections) as pool,
-        ):
-            selector.register(self._listener, selectors.EVENT_READ)
-            selector.register(self._stopped, selectors.EVENT_READ)
-            stopping = False
-            while not stopping:
-                stopping = any(key.fileobj is self._stopped for key, _ in selector.select())
-                with suppress(BlockingIOError, ConnectionAbortedError):
-                    for _ in range(_BACKLOG if stopping else 1):
-                        client = self._listener.accept()[0]
-                        # Until a thread is free, later clients wait in the kernel's queue.
-                        free.acquire()
-                        pool.submit(copy_context().run, self._attend, client).add_done_callback(
-                            lambda _: free.release()
-                        )
+        """While every thread is busy, later clients wait in the kernel's queue."""
+        with self._stopped, ThreadPoolExecutor(self._connections) as pool:
+            # Each thread accepts for itself, since handing a client over takes as long as judging its mail.
+            workers = [pool.submit(copy_context().run, self._work) for _ in range(self._connections)]
+            try:
+                self._stopped.recv(1)
+                deadline = time.monotonic() + self._timeout
+                while select.select([self._listener], [], [], 0)[0] and time.monotonic() < deadline:
+                    time.sleep(_SECONDS_BETWEEN_LOOKS)
+            finally:
+                self._closing = True
+                # Linux wakes the threads in `accept` on the first of these, and the BSDs on the second.
+                with suppress(OSError):
+                    self._listener.shutdown(socket.SHUT_RDWR)
+                self._listener.close()
+        for worker in workers:
+            worker.result()
+
+    def _work(self) -> None:
+        while not self._closing:
+            try:
+                client = self._listener.accept()[0]
+            except OSError:  # The server is closing, the client has gone, or descriptors are short for now.
+                time.sleep(_SECONDS_BETWEEN_LOOKS)
+            else:
+                self._attend(client)
 
     def _attend(self, client: socket.socket) -> None:
         with client, suppress(OSError):
