@@ -1,76 +1,54 @@
-"""DeepWalk with logistic regression on BlogCatalog, beside gensim."""
+"""Speed on BlogCatalog with half the nodes labelled, beside gensim and PecanPy."""
 
+import os
 from functools import partial
+from pathlib import Path
 
-import numpy as np
-from benchmarks.measuring import DATA, peer, result_of, seconds, speed, textgraph
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
-from sklearn.multiclass import OneVsRestClassifier
-from sklearn.preprocessing import MultiLabelBinarizer, normalize
+from benchmarks.graphs import GRAPHS, figure_of_vectors, split
+from benchmarks.measuring import peer, race, result_of, run, seconds, speed, textgraph
 
-import textgraph as library
+from textgraph import read_vectors
 
-GRAPH = DATA / "graphs" / "blogcatalog"
-SPLITS = 5
+EDGES = GRAPHS / "blogcatalog" / "edges.txt"
 
 
 def rows(scratch):
-    lines = np.array((GRAPH / "labels.txt").read_text().splitlines())
-    splits = [
-        np.array_split(np.random.default_rng(seed).permutation(len(lines)), 2) for seed in range(SPLITS)
-    ]
-    known, held_out, model, vectors = (scratch / name for name in ("known", "held-out", "model", "vectors"))
-    for path, half in zip((known, held_out), splits[0], strict=True):
-        path.write_text("\n".join(lines[half]))
+    parts = split("blogcatalog", 50)
+    known, unknown, model, vectors = (scratch / name for name in ("known", "unknown", "model", "vectors"))
+    for path, labels in zip((known, unknown), parts, strict=True):
+        path.write_text("".join(" ".join([node, *own]) + "\n" for node, own in labels.items()))
 
-    train = partial(
-        textgraph,
-        "nodes",
-        "train",
-        GRAPH / "edges.txt",
-        known,
-        "-o",
-        model,
-        "--features=deepwalk",
-        "--algorithm=logistic",
+    def ours(*options):
+        time = seconds(partial(textgraph, "nodes", "train", EDGES, known, "-o", model, *options))
+        return (
+            time,
+            f"{time:.1f} s, {100 * result_of('nodes', 'evaluate', model, unknown)['top_k_micro_f1']:.1f}",
+        )
+
+    def theirs(name, task):
+        time, loaded = seconds(task), read_vectors(vectors)
+        score = figure_of_vectors(dict(zip(loaded.names, loaded.values, strict=True)), *parts)
+        return time, f"{name}: {time:.0f} s, {score:.1f}"
+
+    ours("--walks=1")
+    auto, plain = ours(), ours("--features=deepwalk", "--algorithm=logistic")
+    gensim = theirs("gensim", partial(peer, "gensim_deepwalk", EDGES, known, vectors))
+    settings = (
+        "--mode=FirstOrderUnweighted",
+        "--num-walks=80",
+        "--walk-length=39",
+        "--workers=2",
+        "--delimiter= ",
     )
-    train("--walks=1")
-    ours, theirs = (
-        seconds(train),
-        seconds(partial(peer, "gensim_deepwalk", GRAPH / "edges.txt", known, vectors)),
-    )
+    program = Path(os.environ["PECANPY_PYTHON"]).with_name("pecanpy")
+    pecanpy = theirs("PecanPy", partial(run, program, "--input", EDGES, "--output", vectors, *settings))
+    for work, own, other in (
+        ("`auto`", auto, gensim),
+        ("DeepWalk", plain, gensim),
+        ("DeepWalk", plain, pecanpy),
+    ):
+        yield f"{work}: time, top-k Micro-F1", own[1], other[1], speed(own[0], other[0])
 
-    names = [line.split()[0] for line in lines]
-    members = MultiLabelBinarizer().fit_transform(line.split()[1:] for line in lines)
-    loaded = library.NodeModel.load(model)
-    by_name = dict(zip(loaded.nodes, loaded.vectors, strict=True))
-    our_vectors = np.array([by_name[name] for name in names])
-    by_name = {name: values for name, *values in map(str.split, vectors.read_text().splitlines()[1:])}
-    their_vectors = np.array([by_name[name] for name in names], np.float64)
-
-    def top_k_f1(classifier, matrix, splits):
-        scores = []
-        for seen, unseen in splits:
-            ranks = (
-                (-classifier.fit(matrix[seen], members[seen]).decision_function(matrix[unseen]))
-                .argsort()
-                .argsort()
-            )
-            scores.append(
-                f1_score(members[unseen], ranks < members[unseen].sum(axis=1, keepdims=True), average="micro")
-            )
-        return f"{100 * np.mean(scores):.1f}"
-
-    their_classifier = OneVsRestClassifier(LogisticRegression(solver="newton-cholesky"))
-    our_f1 = result_of("nodes", "evaluate", model, held_out)["top_k_micro_f1"]
-    their_f1 = top_k_f1(their_classifier, their_vectors, splits[:1])
-    figures = f"{ours:.1f} s, {100 * our_f1:.1f}", f"gensim: {theirs:.0f} s, {their_f1}"
-    yield "BlogCatalog, half labelled: time, top-k Micro-F1", *figures, speed(ours, theirs)
-    raw = top_k_f1(their_classifier, their_vectors, splits)
-    centred = top_k_f1(their_classifier, normalize(their_vectors - their_vectors.mean(axis=0)), splits)
-    figures = (
-        top_k_f1(loaded.predictor.classifier.clone(), our_vectors, splits),
-        f"gensim: {raw}; centred as ours are, {centred}",
-    )
-    yield f"The same vectors, mean of {SPLITS} splits", *figures, ""
+    embed = partial(textgraph, "nodes", "embed", EDGES, "-o", scratch / "vectors.bin", "--threads")
+    alone, together = race(partial(embed, 1), partial(embed, 2), rounds=1, warm_up=False)
+    yield "`embed` on two threads", f"{together:.1f} s", f"one thread: {alone:.1f} s", speed(together, alone)

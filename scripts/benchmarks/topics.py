@@ -1,4 +1,4 @@
-"""20 Newsgroups beside scikit-learn and fastText, and the defaults on other sets."""
+"""Speed on 20 Newsgroups, beside scikit-learn and fastText."""
 
 import warnings
 from functools import partial
@@ -27,7 +27,6 @@ def rows(scratch):
     )
     yield "The same, texts in memory", f"{ours:.2f} s", f"scikit-learn: {theirs:.2f} s", speed(ours, theirs)
     yield logistic(library.BagOfWords().fit_transform(texts), labels)
-    yield from defaults(scratch)
 
 
 def commands(scratch):
@@ -43,6 +42,13 @@ def commands(scratch):
         their_accuracy = float(peer(script, "score", NEWS / "test", theirs_model))
         figures = f"{ours:.2f} s, {accuracy:.1%}", f"{name}: {theirs:.2f} s, {their_accuracy:.1%}"
         yield "20 Newsgroups, files to model, tf-idf + SVM", *figures, speed(ours, theirs)
+    auto = partial(textgraph, "topics", "train", NEWS / "train", "-o", model)
+    ours, plain = race(auto, partial(peer, "sklearn_topics", "train", NEWS / "train", theirs_model), rounds=3)
+    grid = seconds(partial(peer, "sklearn_topics", "search", NEWS / "train", scratch / "searched"))
+    yield "`auto`", f"{ours:.1f} s", f"one scikit-learn fit: {plain:.1f} s", speed(ours, plain)
+    yield "`auto`", f"{ours:.1f} s", f"`GridSearchCV`: {grid:.0f} s", speed(ours, grid)
+    sizes = (f"{path.stat().st_size / 1e6:.1f} MB" for path in (model, theirs_model))
+    yield "Its model", next(sizes), f"scikit-learn: {next(sizes)}", ""
     for source in NEWS / "test", min((NEWS / "test").glob("*/*")):
         ours, theirs = race(
             partial(textgraph, "topics", "predict", model, source),
@@ -84,18 +90,3 @@ def logistic(matrix, labels):
         f"scikit-learn `{model.solver}`: {their_time:.2f} s, {reached:.3f}",
     )
     return "Logistic regression on that matrix: time, objective", *figures, speed(our_time, their_time)
-
-
-def defaults(scratch):
-    for name, ending in (
-        ("20news", ""),
-        ("r8", ".tsv"),
-        ("mr", ".jsonl"),
-        ("thucnews", ".jsonl"),
-        ("reuters", ".jsonl"),
-    ):
-        train, test = (DATA / "text" / name / f"{part}{ending}" for part in ("train", "test"))
-        (time,) = race(partial(textgraph, "topics", "train", train, "-o", scratch / name), rounds=1)
-        result = result_of("topics", "evaluate", scratch / name, test)
-        figures = f"{time:.1f} s, {100 * result['micro_f1']:.1f} / {100 * result['macro_f1']:.1f}"
-        yield f"`{name}` with no options: Micro-F1 / Macro-F1", figures, "", ""

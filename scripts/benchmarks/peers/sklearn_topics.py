@@ -1,10 +1,10 @@
-"""Topics as it is done with scikit-learn: `train|score|predict SOURCE MODEL`."""
+"""Topics as it is done with scikit-learn: `train|search|score|predict SOURCE MODEL`."""
 
 import pickle
 import sys
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
@@ -15,6 +15,24 @@ if action == "train":
     model.write_bytes(
         pickle.dumps(make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC()).fit(texts, labels))
     )
+elif action == "search":
+    from sklearn.model_selection import GridSearchCV
+    from sklearn.naive_bayes import MultinomialNB
+    from sklearn.pipeline import Pipeline
+
+    # The choices that `auto` has. Terms are counted once, outside the folds, as `auto` counts them.
+    steps = Pipeline([("weights", TfidfTransformer(sublinear_tf=True)), ("classifier", LinearSVC())])
+    grid = {
+        "weights__use_idf": [True, False],
+        "classifier": [*(LinearSVC(C=cost) for cost in (0.25, 1, 4)), MultinomialNB(alpha=0.05)],
+    }
+    counters = CountVectorizer(), CountVectorizer(ngram_range=(1, 2), max_features=100_000)
+    searches = [
+        (counter, GridSearchCV(steps, grid, cv=5, n_jobs=2).fit(counter.fit_transform(texts), labels))
+        for counter in counters
+    ]
+    counter, search = max(searches, key=lambda pair: pair[1].best_score_)
+    model.write_bytes(pickle.dumps(make_pipeline(counter, search.best_estimator_)))
 elif action == "score":
     print(pickle.loads(model.read_bytes()).score(texts, labels))
 else:
