@@ -127,3 +127,12 @@ def test_refuses_full_covariances_that_cannot_fit_and_negative_counts():
         GaussianMixture().fit(np.zeros((2, 300_000)))
     with pytest.raises(InputError, match="needs counts"):
         MultinomialMixture().fit(BLOBS)
+
+
+def test_a_multinomial_mixture_keeps_the_best_of_given_starts_and_smooths_each_column():
+    X, alpha = np.array([[90, 0], [90, 0], [0, 80], [0, 80]]), np.array([1.0, 3.0])
+    model = MultinomialMixture(2, alpha=alpha).fit_from(X, [[0, 1, 0, 1], [1, 1, 0, 0]])
+    assert model.predict(X).tolist() == [1, 1, 0, 0]
+    np.testing.assert_allclose(np.exp(model.feature_log_prob_), [[1 / 164, 163 / 164], [181 / 184, 3 / 184]])
+    with pytest.raises(InputError, match="from 0 to 1"):
+        model.fit_from(X, [[0, 1, 2, 1]])

@@ -4,10 +4,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.stats import binomtest
 from sklearn import metrics
 
 from textgraph.core.errors import InputError
-from textgraph.evaluation.metrics import confusion_matrix, figures, roc_area, top_k
+from textgraph.evaluation.metrics import (
+    calibration_error,
+    confusion_matrix,
+    figures,
+    micro_f1_interval,
+    roc_area,
+    top_k,
+)
 
 ONE_HOT = np.eye(5, dtype=bool)
 classes = arrays(int, 12, elements=st.integers(0, 4))
@@ -52,3 +60,16 @@ def test_the_roc_area_is_the_share_of_pairs_in_the_right_order(positives, negati
 def test_the_roc_area_needs_both_classes():
     with pytest.raises(InputError, match="both classes"):
         roc_area([True, True], [0.1, 0.2])
+
+
+@given(classes, classes, st.integers(1, 3))
+def test_the_interval_is_wilsons_and_copies_do_not_narrow_it(truth, predicted, copies):
+    expected = binomtest(int((truth == predicted).sum()), 12).proportion_ci(method="wilson")
+    rows = np.tile(np.arange(12), copies)
+    found = micro_f1_interval(ONE_HOT[truth[rows]], ONE_HOT[predicted[rows]], rows)
+    assert found == pytest.approx(tuple(expected), abs=1e-6)
+
+
+def test_the_calibration_error_weighs_each_bins_gap_by_its_samples():
+    confidence, right = [1, 1, 0.5, 0.5, 0.1], [True, False, True, False, True]
+    assert calibration_error(confidence, right) == pytest.approx(2 / 5 * 0.5 + 2 / 5 * 0 + 1 / 5 * 0.9)

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_equal
 
 from textgraph.core.errors import InputError
@@ -49,3 +50,26 @@ def test_the_seed_decides_the_split():
 def test_a_size_that_leaves_one_side_empty_is_refused(split, size):
     with pytest.raises(InputError, match="must be"):
         split([0, 0, 1, 1], size)
+
+
+@given(
+    arrays(int, 30, elements=st.integers(0, 3), fill=st.nothing()) | arrays(bool, (30, 3), fill=st.nothing()),
+    arrays(int, 30, elements=st.integers(0, 15), fill=st.nothing()),
+    st.integers(2, 6),
+)
+def test_grouped_folds_part_no_group_and_train_on_every_class(y, groups, folds):
+    members = y if y.ndim == 2 else y[:, None] == np.arange(4)
+    splits = stratified_folds(y, folds, groups=groups)
+    tested = [row for _, test in splits for row in test]
+    assert len(tested) == len(set(tested))
+    for train, test in splits:
+        assert len(test)
+        assert sorted([*train, *test]) == list(range(30))
+        assert not set(groups[train]) & set(groups[test])
+        assert_equal(members[train].any(axis=0), members.any(axis=0))
+
+
+def test_groups_within_classes_are_all_tested_and_shared_out_evenly():
+    groups = np.arange(60) // 3
+    splits = stratified_folds(groups % 2, 5, groups=groups)
+    assert [np.bincount(groups[test] % 2).tolist() for _, test in splits] == [[6, 6]] * 5

@@ -4,7 +4,8 @@ from scipy import sparse
 from sklearn import decomposition
 
 from textgraph.core.errors import InputError
-from textgraph.reduction.products import Shifted, product
+from textgraph.core.row_blocks import product
+from textgraph.reduction.products import Shifted
 from textgraph.reduction.svd import TruncatedSVD
 
 

@@ -179,7 +179,7 @@ def test_a_model_of_dense_rows_takes_sparse_ones(problem):
         (CategoricalNaiveBayes(), [[0], [-1]], "Negative"),
         (CategoricalNaiveBayes(), [[0], [0.5]], "no fractions"),
         (CategoricalNaiveBayes(), [[0], [1e15]], "number each column's categories"),
-        (MixedNaiveBayes(categorical=(1,)), [[0], [1]], "numbered 0 to 0"),
+        (MixedNaiveBayes(categorical=(1,)), [[0], [1]], "from 0 to 0"),
         (MixedNaiveBayes(), [[0], [1e200]], "too large"),
         (BernoulliNaiveBayes(binarize=-1), sparse.eye_array(2), "every zero"),
     ],

@@ -8,10 +8,13 @@ import numpy as np
 from textgraph.clustering.clusterer import Clusterer, require_clusters
 from textgraph.core.arrays import Floats, Integers, Matrix
 from textgraph.core.distances import require_finite_squares
-from textgraph.core.errors import require_choice, require_not_negative
+from textgraph.core.errors import require, require_choice, require_not_negative
 lazy from textgraph.clustering.linkage import linkage_matrix
 
 type Linkage = Literal["single", "complete", "average", "centroid", "ward"]
+
+# Pairs of rows times the work on each: on one core, roughly an hour's worth.
+_MOST_WORK, _WORK_A_PAIR = 4e12, 8
 
 
 @dataclass(eq=False)
@@ -60,3 +63,13 @@ class AgglomerativeClustering(Clusterer):
             heights = np.maximum.accumulate(self.linkage_matrix_[:, 2])
             self.n_clusters_ = 1 + int((heights >= self.distance_threshold).sum())
         self.labels_ = self.cut(self.n_clusters_)
+
+
+def require_time_to_merge(rows: int, columns: int, alternative: str) -> None:
+    """For a command, whose user should not have to wait to learn that the input is too large."""
+    most = int((_MOST_WORK / (columns + _WORK_A_PAIR)) ** 0.5)
+    require(
+        rows <= most,
+        f"agglomerative clustering compares every pair, which for {rows:,} rows could take hours; "
+        f"give it at most {most:,}, or {alternative}",
+    )

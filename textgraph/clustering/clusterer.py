@@ -2,25 +2,19 @@
 
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Self
 
+import numpy as np
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Integers, Matrix, MatrixLike
+from textgraph.core.arrays import Integers, MatrixLike
 from textgraph.core.errors import require
-from textgraph.core.estimator import MatrixEstimator
+from textgraph.core.estimator import Unsupervised
 from textgraph.core.progress import counted
 
 
 @dataclass(eq=False)
-class Clusterer(MatrixEstimator):
+class Clusterer(Unsupervised):
     """A variant supplies `_fit`, which sets `labels_`: each row's cluster, from 0 up."""
-
-    def fit(self, X: MatrixLike, y: object = None) -> Self:
-        matrix = self._training_matrix(X)
-        self._fit(matrix)
-        self.n_features_in_ = matrix.shape[1]
-        return self
 
     def fit_predict(self, X: MatrixLike, y: object = None) -> Integers:
         self.labels_: Integers
@@ -31,8 +25,11 @@ class Clusterer(MatrixEstimator):
         tags.estimator_type = "clusterer"
         return tags
 
-    def _fit(self, matrix: Matrix) -> None:
-        raise NotImplementedError
+
+def by_size(clusters: Integers) -> Integers:
+    """Numbered from the largest, and of equals from the earliest, with no number unused."""
+    found = np.unique_all(clusters)
+    return np.lexsort((found.indices, -found.counts)).argsort()[found.inverse_indices]
 
 
 def require_clusters(clusters: int, samples: int) -> None:

@@ -39,7 +39,8 @@ class GaussianMixture(Mixture):
 
     takes_sparse: ClassVar[bool] = False
 
-    def _prepare(self, matrix: Matrix) -> Matrix:
+    def _check(self, matrix: Matrix) -> None:
+        super()._check(matrix)
         require_choice("covariance_type", self.covariance_type, ("full", "diag", "spherical"))
         require_positive(reg_covar=self.reg_covar)
         require_finite_squares(matrix)
@@ -49,6 +50,8 @@ class GaussianMixture(Mixture):
                 f"full covariances of {matrix.shape[1]:,} columns",
                 'use covariance_type="diag", or reduce the columns with PCA',
             )
+
+    def _prepare(self, matrix: Matrix) -> Matrix:
         self.origin_: Floats = central_point(dense(matrix)).astype(np.float64)
         return matrix
 

@@ -1,7 +1,7 @@
 """Mixture models, fitted by expectation maximisation (Dempster, Laird and Rubin 1977)."""
 
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass, field
 from functools import reduce
@@ -18,6 +18,8 @@ from textgraph.core.progress import stage
 from textgraph.core.threads import shares, stream, thread_count
 
 type _Expected = tuple[Floats, Floats, float]
+# Each row's cluster, and the clusters' centres.
+type _Start = tuple[Integers, Floats]
 
 # A posterior below e to this power counts for nothing, and far smaller ones would slow the arithmetic.
 _NEGLIGIBLE = -100.0
@@ -67,31 +69,37 @@ class Mixture(Clusterer):
         return float(parameters * np.log(len(scores)) - 2 * scores.sum())
 
     def _fit(self, matrix: Matrix) -> None:
-        require_clusters(self.n_components, matrix.shape[0])
-        require_positive(n_init=self.n_init, max_iter=self.max_iter)
-        require_not_negative(tol=self.tol, seed=self.seed)
+        self._check(matrix)
         fresh = self.clone()
         points = fresh._prepare(matrix)
-        blocks, base = fresh._blocks(matrix), float(np.mean(self._log_base(matrix)))
-        starts = (
+        runs = (
             KMeans(self.n_components, n_init=1, seed=seed, threads=self.threads).fit(points)
             for seed in np.random.SeedSequence(self.seed).generate_state(self.n_init).tolist()
         )
+        self._take_best(fresh, matrix, ((run.labels_, run.cluster_centers_) for run in runs))
+
+    def _check(self, matrix: Matrix) -> None:
+        require_clusters(self.n_components, matrix.shape[0])
+        require_positive(n_init=self.n_init, max_iter=self.max_iter)
+        require_not_negative(tol=self.tol, seed=self.seed)
+
+    def _take_best(self, fresh: Self, matrix: Matrix, starts: Iterable[_Start]) -> None:
+        blocks, base = fresh._blocks(matrix), float(np.mean(self._log_base(matrix)))
         best = max((fresh._run(blocks, start, base) for start in starts), key=lambda run: run.history_[-1])
         vars(self).update(vars(best))
         self.labels_ = self._labels(blocks)
         if not self.converged_:
             message = f"{type(self).__name__} was still improving after {self.n_iter_} iterations"
-            warnings.warn(f"{message}; raise max_iter or tol", ConvergenceWarning, stacklevel=3)
+            warnings.warn(f"{message}; raise max_iter or tol", ConvergenceWarning, stacklevel=4)
 
-    def _run(self, blocks: list[Matrix], start: KMeans, base: float) -> Self:
+    def _run(self, blocks: list[Matrix], start: _Start, base: float) -> Self:
         """Each iteration makes a new model, so that the last good one is still there if it fails to gain."""
         model, history, converged = self._started(blocks, start), list[float](), False
         best = model
         with stage("EM") as advance:
             while not converged and len(history) < self.max_iter:
                 counts, sums, likelihood = model._expect(blocks)
-                objective = base + (likelihood + model._log_prior()) / len(start.labels_)
+                objective = base + (likelihood + model._log_prior()) / len(start[0])
                 converged = bool(history) and objective - history[-1] <= self.tol
                 if not history or objective >= history[-1]:
                     best = model
@@ -102,14 +110,14 @@ class Mixture(Clusterer):
         best.history_, best.n_iter_, best.converged_ = np.array(history), len(history), converged
         return best
 
-    def _started(self, blocks: list[Matrix], start: KMeans) -> Self:
-        model = copy(self)
-        model._place(start.cluster_centers_)
+    def _started(self, blocks: list[Matrix], start: _Start) -> Self:
+        model, (clusters, centres) = copy(self), start
+        model._place(centres)
         cuts = np.cumsum([self._samples_in(block) for block in blocks])[:-1]
         components = np.arange(self.n_components)[:, None]
-        pairs = zip(blocks, np.split(start.labels_, cuts), strict=True)
+        pairs = zip(blocks, np.split(clusters, cuts), strict=True)
         sums = reduce(iadd, (model._sums(block, (labels == components) * 1.0) for block, labels in pairs))
-        return model._maximised(np.bincount(start.labels_, minlength=self.n_components) * 1.0, sums)
+        return model._maximised(np.bincount(clusters, minlength=self.n_components) * 1.0, sums)
 
     def _expect(self, blocks: list[Matrix]) -> _Expected:
         """The E step: each component's share of the rows and of their sums, and the log-likelihood."""
@@ -152,7 +160,7 @@ class Mixture(Clusterer):
         raise NotImplementedError
 
     def _prepare(self, matrix: Matrix) -> Matrix:
-        """Check the input and settings, and return the rows as K-means should see them."""
+        """The rows as K-means should see them."""
         raise NotImplementedError
 
     def _place(self, centres: Floats) -> None:

@@ -1,5 +1,6 @@
 """Array types, and the checks that turn what callers pass into them."""
 
+from collections.abc import Iterable
 from typing import Any, cast
 
 import numpy as np
@@ -53,6 +54,17 @@ def as_sample_weights(values: ArrayLike | None, samples: int) -> Floats:
     return weights
 
 
+def chosen_columns(setting: str, columns: Iterable[int], width: int) -> Flags:
+    chosen = np.zeros(width, bool)
+    for column in columns:
+        require(
+            isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < width,
+            f"{setting} holds {column!r}; it must hold numbers of columns, from 0 to {width - 1}",
+        )
+        chosen[column] = True
+    return chosen
+
+
 def entries(matrix: Matrix) -> Floats:
     """The stored values."""
     return matrix if isinstance(matrix, np.ndarray) else matrix.data
@@ -62,12 +74,16 @@ def dense(matrix: Any) -> Floats:
     return matrix.toarray() if hasattr(matrix, "toarray") else np.asarray(matrix)
 
 
+def with_entries[M: Matrix](matrix: M, values: Array) -> M:
+    """A matrix of the same pattern, with these in place of its stored values."""
+    if isinstance(matrix, np.ndarray):
+        return cast(M, values)
+    return cast(M, sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape))
+
+
 def in_float64[M: Matrix](matrix: M) -> M:
     """Unlike scipy's `astype`, this never sorts the caller's entries, which would change later rounding."""
-    if isinstance(matrix, np.ndarray):
-        return cast(M, matrix.astype(np.float64, copy=False))
-    arrays = matrix.data.astype(np.float64, copy=False), matrix.indices, matrix.indptr
-    return cast(M, sparse.csr_array(arrays, shape=matrix.shape))
+    return with_entries(matrix, entries(matrix).astype(np.float64, copy=False))
 
 
 def canonical(matrix: Matrix) -> Matrix:
@@ -80,9 +96,7 @@ def canonical(matrix: Matrix) -> Matrix:
 
 def squared(matrix: Matrix) -> Matrix:
     """Each stored value squared, so a sparse matrix must store no place twice: see `canonical`."""
-    if isinstance(matrix, np.ndarray):
-        return np.square(matrix)
-    return sparse.csr_array((np.square(matrix.data), matrix.indices, matrix.indptr), shape=matrix.shape)
+    return with_entries(matrix, np.square(entries(matrix)))
 
 
 def row_norms(matrix: Matrix) -> Floats:

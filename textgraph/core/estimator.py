@@ -64,6 +64,11 @@ class MatrixEstimator(Estimator):
         )
         return matrix
 
+    def _held(self, rows: Matrix) -> Matrix:
+        """Training rows that the model keeps. Kernels trust the width that it claims for them."""
+        require(rows.shape[1:] == (self.n_features_in_,), "the model is damaged; copy or train it again")
+        return rows
+
     def _in_layout(self, X: MatrixLike) -> MatrixLike:
         require(
             self.takes_sparse or not hasattr(X, "tocsr"),
@@ -73,14 +78,22 @@ class MatrixEstimator(Estimator):
 
 
 @dataclass(eq=False)
-class Transformer(MatrixEstimator):
-    """Turns rows into other rows, without labels. A variant supplies `_fit` and `_transform`."""
+class Unsupervised(MatrixEstimator):
+    """Learns from rows without labels. A variant supplies `_fit`."""
 
     def fit(self, X: MatrixLike, y: object = None) -> Self:
         matrix = self._training_matrix(X)
         self._fit(matrix)
         self.n_features_in_ = matrix.shape[1]
         return self
+
+    def _fit(self, matrix: Matrix) -> None:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Transformer(Unsupervised):
+    """Turns rows into other rows, without labels. A variant supplies `_fit` and `_transform`."""
 
     def transform(self, X: MatrixLike) -> Matrix:
         return self._transform(self._checked(X))
@@ -92,9 +105,6 @@ class Transformer(MatrixEstimator):
         tags = super().__sklearn_tags__()
         tags.transformer_tags = TransformerTags()
         return tags
-
-    def _fit(self, matrix: Matrix) -> None:
-        raise NotImplementedError
 
     def _transform(self, matrix: Matrix) -> Matrix:
         raise NotImplementedError

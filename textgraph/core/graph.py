@@ -57,6 +57,10 @@ class Graph(Stored):
         links = int(self.adjacency.count_nonzero())
         return links if self.directed else (links + int(np.count_nonzero(self.adjacency.diagonal()))) // 2
 
+    @property
+    def weighted(self) -> bool:
+        return bool((self.adjacency.data != 1).any())
+
     def including(self, names: Iterable[str]) -> Graph:
         """With those of the names that are new added at the end, as isolated nodes."""
         nodes = list(dict.fromkeys([*self.nodes, *names]))

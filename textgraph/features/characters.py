@@ -30,6 +30,20 @@ def normalise(text: str) -> str:
     return unicodedata.normalize("NFKC", folded)
 
 
+def as_read(text: str) -> str:
+    """Normalised, and without the characters that the tokeniser passes over, such as soft hyphens."""
+    text = normalise(text)
+    return text.translate({ord(own): None for own in set(text) if _kind(own) == INVISIBLE})
+
+
+def has_word(text: str) -> bool:
+    return any(_kind(character) in (LETTER, UNSPACED, SYMBOL) for character in text)
+
+
+def has_unspaced_script(text: str) -> bool:
+    return not text.isascii() and UNSPACED in map(_kind, set(text))
+
+
 def to_characters(text: str) -> Characters:
     return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
 
@@ -38,6 +52,7 @@ def to_text(characters: Characters) -> str:
     return str(characters.data, "utf-32-le")
 
 
+@functools.lru_cache(1 << 16)
 def _kind(character: str) -> int:
     category, name = unicodedata.category(character), unicodedata.name(character, "")
     if character in (_ZERO_WIDTH_SPACE, _REPLACEMENT):

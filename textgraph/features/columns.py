@@ -6,34 +6,10 @@ from typing import ClassVar
 
 import numpy as np
 
-from textgraph.core.arrays import Array, Flags, Floats, Matrix, dense
+from textgraph.core.arrays import Array, Flags, Floats, Matrix, chosen_columns, dense
 from textgraph.core.errors import require
 from textgraph.core.estimator import Transformer
-from textgraph.core.threads import gather, shares
-
-# A block and its temporary copies stay in a core's own cache.
-_BLOCK_CELLS = 1 << 16
-# Handing a task to a thread costs as much as a block of simple arithmetic.
-_BLOCKS_A_TASK = 4
-
-
-def by_blocks[R](task: Callable[[slice], R], rows: int, width: int, threads: int | None) -> list[R]:
-    """`task(block)` for consecutive blocks of rows. The blocks do not depend on the number of threads."""
-    step = max(_BLOCK_CELLS // max(width, 1), 1)
-    blocks = [slice(start, start + step) for start in range(0, rows, step)]
-    parts = [blocks[start:stop] for start, stop in shares(len(blocks), len(blocks) // _BLOCKS_A_TASK or 1)]
-    return [result for part in gather(lambda part: list(map(task, part)), parts, threads) for result in part]
-
-
-def chosen_columns(setting: str, columns: Sequence[int], width: int) -> Flags:
-    chosen = np.zeros(width, bool)
-    for column in columns:
-        require(
-            isinstance(column, int | np.integer) and not isinstance(column, bool) and 0 <= column < width,
-            f"{setting} holds {column!r}; it must hold numbers of columns, from 0 to {width - 1}",
-        )
-        chosen[column] = True
-    return chosen
+from textgraph.core.row_blocks import by_blocks
 
 
 def column_names(given: Sequence[str] | None, width: int) -> list[str]:

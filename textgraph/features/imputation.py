@@ -6,11 +6,12 @@ from typing import ClassVar, Literal
 import numpy as np
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Floats, Integers, Matrix, MatrixLike, canonical
+from textgraph.core.arrays import Floats, Integers, Matrix, MatrixLike, canonical, chosen_columns
 from textgraph.core.errors import require, require_choice
+from textgraph.core.moments import Moments, column_moments
+from textgraph.core.row_blocks import by_blocks
 from textgraph.features.codes import CodeTable, count_codes
-from textgraph.features.columns import TableTransformer, by_blocks, chosen_columns
-from textgraph.features.moments import Moments, column_moments
+from textgraph.features.columns import TableTransformer
 
 
 @dataclass(eq=False, kw_only=True)

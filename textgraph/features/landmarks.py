@@ -5,13 +5,13 @@ from typing import ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike
-lazy from scipy import sparse
 
-from textgraph.core.arrays import Array, Floats, Matrix, as_training_matrix
+from textgraph.core.arrays import Floats, Matrix, as_training_matrix
 from textgraph.core.distances import squared_distances
 from textgraph.core.errors import require, require_choice, require_not_negative, require_positive
 from textgraph.core.memory import require_room
-from textgraph.features.columns import TableTransformer, by_blocks
+from textgraph.core.row_blocks import by_blocks
+from textgraph.features.columns import TableTransformer
 lazy from textgraph.clustering.kmeans import KMeans
 
 # Each block centres and measures the landmarks again, which pays only while they are small.
@@ -37,21 +37,8 @@ class LandmarkDistances(TableTransformer):
     landmarks: Literal["kmeans", "random", "all"] | ArrayLike = "kmeans"
     seed: int = 0
 
-    @property
-    def landmarks_(self) -> Matrix:
-        if isinstance(self.points_, np.ndarray):
-            return self.points_
-        *arrays, shape = self.points_
-        return as_training_matrix(sparse.csr_array(tuple(arrays), shape=shape))
-
     def _fit(self, matrix: Matrix) -> None:
-        points = self._choose(matrix).copy()
-        # The model file holds arrays, so sparse landmarks are kept as theirs.
-        self.points_: Floats | tuple[Array, Array, Array, tuple[int, int]] = (
-            points
-            if isinstance(points, np.ndarray)
-            else (points.data, points.indices, points.indptr, points.shape)
-        )
+        self.landmarks_: Matrix = self._choose(matrix).copy()
 
     def _choose(self, matrix: Matrix) -> Matrix:
         rows, width = matrix.shape

@@ -7,11 +7,12 @@ import numpy as np
 lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Array, Floats, Integers, Matrix, dense, offsets_of
+from textgraph.core.arrays import Array, Floats, Integers, Matrix, chosen_columns, dense, offsets_of
 from textgraph.core.memory import require_room
+from textgraph.core.row_blocks import by_blocks
 from textgraph.core.threads import gather
 from textgraph.features.codes import CodeTable, count_codes
-from textgraph.features.columns import TableTransformer, by_blocks, chosen_columns, column_names
+from textgraph.features.columns import TableTransformer, column_names
 
 _WIDE = 256
 _SPARSE_GROWTH = 4

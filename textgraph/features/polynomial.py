@@ -16,7 +16,8 @@ from textgraph.core.arrays import Floats, Integers, Matrix, Sparse, canonical, o
 from textgraph.core.errors import require, require_positive
 from textgraph.core.kernels import Kernel
 from textgraph.core.memory import require_room
-from textgraph.features.columns import TableTransformer, by_blocks
+from textgraph.core.row_blocks import by_blocks
+from textgraph.features.columns import TableTransformer
 
 _ALTERNATIVE = "lower the degree, or use a polynomial kernel"
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Integers, Matrix, dense
+from textgraph.core.arrays import Floats, Integers, Matrix, chosen_columns, dense
 from textgraph.core.memory import require_room
-from textgraph.features.columns import TableTransformer, by_blocks, chosen_columns
-from textgraph.features.moments import column_ranges
+from textgraph.core.moments import column_ranges
+from textgraph.core.row_blocks import by_blocks
+from textgraph.features.columns import TableTransformer
 
 
 @dataclass(eq=False)

@@ -12,11 +12,11 @@ import numpy as np
 from textgraph.core.arrays import Flags, Floats, Integers, Matrix, dense
 from textgraph.core.errors import require_not_negative, require_positive
 from textgraph.core.memory import require_room
+from textgraph.core.moments import column_moments, column_ranges
 from textgraph.core.progress import track
 from textgraph.core.threads import stream
 from textgraph.features.codes import count_codes
 from textgraph.features.imputation import Imputer
-from textgraph.features.moments import column_moments, column_ranges
 
 # A row costs the cube of its number of gaps, and a missing category is a gap in each of its indicators.
 _MOST_CODES = 24

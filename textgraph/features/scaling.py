@@ -9,8 +9,8 @@ lazy from sklearn.utils import Tags
 
 from textgraph.core.arrays import Floats, Matrix, MatrixLike, Sparse, dense
 from textgraph.core.errors import require
+from textgraph.core.moments import column_moments, column_ranges
 from textgraph.features.columns import ColumnMapping
-from textgraph.features.moments import column_moments, column_ranges
 
 
 @dataclass(eq=False)

@@ -4,14 +4,14 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 import numpy as np
-lazy from scipy import sparse
 
-from textgraph.core.arrays import Floats, Matrix, MatrixLike
+from textgraph.core.arrays import Floats, Matrix, MatrixLike, with_entries
 from textgraph.core.distances import require_finite_squares
 from textgraph.core.errors import require, require_not_negative
+from textgraph.core.moments import column_moments
+from textgraph.core.row_blocks import product
 from textgraph.reduction.axes import is_exact, leading_axes, require_room_for_axes, signed, spectrum
-from textgraph.reduction.moments import mean_and_covariance, mean_and_variance
-from textgraph.reduction.products import product
+from textgraph.reduction.moments import mean_and_covariance
 from textgraph.reduction.svd import Projection
 
 _FIRST_GUESS = 50
@@ -80,13 +80,14 @@ class PCA(Projection):
             total = self._measure(mean, covariance.diagonal())
             axes, variances = spectrum(covariance / np.outer(self.scale_, self.scale_), count)
             return signed(axes), variances, total
-        total = self._measure(*mean_and_variance(matrix))
+        moments = column_moments(matrix, self.threads)
+        total = self._measure(moments.mean, moments.variance)
         rows: Matrix
         if isinstance(matrix, np.ndarray):
             rows, shift = ((matrix - self.mean_) / self.scale_).astype(matrix.dtype, copy=False), None
         else:
-            arrays = matrix.data / self.scale_[matrix.indices], matrix.indices, matrix.indptr
-            rows, shift = sparse.csr_array(arrays, shape=matrix.shape), self.mean_ / self.scale_
+            rows = with_entries(matrix, matrix.data / self.scale_[matrix.indices])
+            shift = self.mean_ / self.scale_
         axes, squares = leading_axes(rows, count, self.n_iter, self.seed, self.threads, shift)
         return axes, squares / matrix.shape[0], total
 

@@ -5,26 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgraph.core.arrays import Floats, Matrix, dense, in_float64
-from textgraph.core.threads import gather, shares, thread_count
+from textgraph.core.row_blocks import product
 lazy from textgraph.reduction.gram_kernel import sparse_gram_product
 
-# In multiplications. Smaller products would not repay the start of numba, or of threads.
+# In multiplications. A smaller product would not repay the start of numba.
 _LEAST_COMPILED = 1 << 24
-_LEAST_SHARED = 1 << 22
-
-
-def product(matrix: Matrix, factor: Floats, threads: int | None) -> Floats:
-    """matrix @ factor"""
-    if isinstance(matrix, np.ndarray) or matrix.nnz * factor.shape[1] < _LEAST_SHARED:
-        return matrix @ factor
-    factor = np.ascontiguousarray(factor, np.result_type(matrix.dtype, factor.dtype))
-    result = np.empty((matrix.shape[0], factor.shape[1]), factor.dtype)
-
-    def fill(span: tuple[int, int]) -> None:
-        result[slice(*span)] = matrix[slice(*span)] @ factor
-
-    gather(fill, shares(len(result), 8 * thread_count(threads)), threads)
-    return result
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,8 @@ from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_matrix, dense
 from textgraph.core.distances import require_finite_squares
 from textgraph.core.errors import require, require_not_negative, require_positive
 from textgraph.core.estimator import Transformer
+from textgraph.core.row_blocks import product
 from textgraph.reduction.axes import leading_axes
-from textgraph.reduction.products import product
 
 
 @dataclass(eq=False)

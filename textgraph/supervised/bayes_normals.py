@@ -6,9 +6,9 @@ import numpy as np
 
 from textgraph.core.arrays import Flags, Floats, Matrix, canonical, in_float64, squared
 from textgraph.core.errors import require
+from textgraph.core.row_blocks import dense_blocks
 from textgraph.supervised.bayes_rule import class_counts, class_sums, without_gaps
 from textgraph.supervised.classifier import Targets
-from textgraph.supervised.row_blocks import dense_blocks
 
 # A difference below this share of what was subtracted is rounding.
 _ROUNDING = 1e-12

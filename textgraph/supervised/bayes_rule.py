@@ -9,9 +9,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Flags, Floats, Matrix, MatrixLike, as_sample_weights, entries, offsets_of
+from textgraph.core.arrays import (
+    Flags,
+    Floats,
+    Matrix,
+    MatrixLike,
+    as_sample_weights,
+    entries,
+    offsets_of,
+    with_entries,
+)
+from textgraph.core.row_blocks import row_blocks
 from textgraph.supervised.classifier import Classifier, Targets
-from textgraph.supervised.row_blocks import row_blocks, with_entries
 
 # Log-odds that are finite, but whose probability rounds to exactly 0 or 1.
 _CERTAIN = 750.0

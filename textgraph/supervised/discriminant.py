@@ -13,9 +13,9 @@ from textgraph.core.distances import require_finite_squares
 from textgraph.core.errors import require, require_positive
 from textgraph.core.memory import require_room
 from textgraph.core.progress import notice
+from textgraph.core.row_blocks import product
 from textgraph.reduction.axes import leading_axes, signed, spectrum
 from textgraph.reduction.moments import mean_and_covariance
-from textgraph.reduction.products import product
 from textgraph.supervised.classifier import Classifier, Targets
 
 # As a share of the whole, the least variance that is taken to remain within the classes.

@@ -13,8 +13,8 @@ lazy from scipy.linalg import lapack
 from textgraph.core.arrays import Floats, Matrix, Sparse, canonical, dense, in_float64, squared
 from textgraph.core.memory import require_room
 from textgraph.core.progress import stage
+from textgraph.core.row_blocks import dense_blocks, thread_blocks
 from textgraph.core.threads import gather
-from textgraph.supervised.row_blocks import dense_blocks, thread_blocks
 from textgraph.supervised.solution import require_finite
 
 # The normal equations then keep at least seven digits.

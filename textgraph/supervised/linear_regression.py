@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 
 from textgraph.core.arrays import Floats, Matrix, MatrixLike, as_sample_weights, dense
 from textgraph.core.errors import ConvergenceWarning, require, require_positive
+from textgraph.core.row_blocks import row_blocks
 from textgraph.supervised.least_squares import Design, leverages, solve_sparse, solve_tall, solve_wide
 from textgraph.supervised.regressor import Regressor, as_values
 from textgraph.supervised.residuals import Diagnosis, diagnose
-from textgraph.supervised.row_blocks import row_blocks
 
 # A sparse matrix with up to this many columns is solved exactly, as blocks of dense rows.
 _FEW_COLUMNS = 200

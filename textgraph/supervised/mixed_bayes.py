@@ -7,13 +7,13 @@ import numpy as np
 lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Floats, Integers, Matrix, Sparse, dense, offsets_of
+from textgraph.core.arrays import Floats, Integers, Matrix, Sparse, chosen_columns, dense, offsets_of
 from textgraph.core.errors import require, require_positive
 from textgraph.core.memory import require_room
+from textgraph.core.row_blocks import dense_blocks
 from textgraph.supervised.bayes_normals import Normals, moments
 from textgraph.supervised.bayes_rule import NaiveBayes, class_sums
 from textgraph.supervised.classifier import Targets
-from textgraph.supervised.row_blocks import dense_blocks
 
 
 @dataclass(eq=False)
@@ -110,12 +110,7 @@ class MixedNaiveBayes(_CategoryBayes):
     def _fit(self, matrix: Matrix, targets: Targets) -> None:
         require_positive(var_smoothing=self.var_smoothing)
         columns = np.arange(matrix.shape[1])
-        require(
-            set(self.categorical) <= set(range(len(columns))),
-            f"categorical is {self.categorical}; the columns are numbered 0 to {columns[-1]}",
-        )
-        coded = np.zeros(len(columns), np.bool_)
-        coded[np.array(self.categorical, np.int64)] = True
+        coded = chosen_columns("categorical", self.categorical, len(columns))
         found = moments(_pick(matrix, columns[~coded]), targets)
         self._count_categories(dense(_pick(matrix, columns[coded])), targets)
         self.categorical_columns_: Integers = columns[coded]

@@ -8,12 +8,20 @@ import numpy as np
 from numpy.typing import ArrayLike
 lazy from sklearn.utils import Tags
 
-from textgraph.core.arrays import Floats, Integers, Matrix, MatrixLike, as_training_matrix, canonical, entries
+from textgraph.core.arrays import (
+    Floats,
+    Integers,
+    Matrix,
+    MatrixLike,
+    as_training_matrix,
+    canonical,
+    entries,
+    with_entries,
+)
 from textgraph.core.errors import require, require_positive
 from textgraph.supervised.bayes_normals import Normals, moments
 from textgraph.supervised.bayes_rule import NaiveBayes, class_sums
 from textgraph.supervised.classifier import Targets
-from textgraph.supervised.row_blocks import with_entries
 
 
 def _by_feature(formula: Callable[..., Floats], *counts: Floats) -> Floats:

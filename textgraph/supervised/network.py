@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from textgraph.core.arrays import Array, Floats, Integers, Matrix, Sparse, entries
+from textgraph.core.arrays import Array, Floats, Integers, Matrix, entries, with_entries
 from textgraph.core.errors import (
     DivergenceError,
     require,
@@ -16,11 +16,10 @@ from textgraph.core.errors import (
 )
 from textgraph.core.estimator import MatrixEstimator
 from textgraph.core.progress import stage
-from textgraph.core.threads import gather
+from textgraph.core.row_blocks import dense_blocks, product, row_slices
 from textgraph.evaluation.splits import stratified_split
 from textgraph.supervised.classifier import Classifier, Targets
 from textgraph.supervised.regressor import Regressor
-from textgraph.supervised.row_blocks import dense_blocks, row_slices, thread_blocks, with_entries
 from textgraph.supervised.solution import require_finite
 lazy from textgraph.supervised.backpropagation import Backpropagation, Recipe
 
@@ -148,18 +147,16 @@ class _Network(MatrixEstimator):
         first, *later = self.coefs_
         later = [own.astype(matrix.dtype, copy=False) for own in later]
         biases = [own.astype(matrix.dtype) for own in self.intercepts_]
+        slices = row_slices(matrix.shape[0], max(map(len, biases)), least=256)
         if isinstance(matrix, np.ndarray):
             first = first.astype(matrix.dtype, copy=False)
-            slices = row_slices(len(matrix), max(map(len, biases)), least=256)
             sums = (matrix[rows] @ first for rows in slices)
         else:
-
-            def first_sums(block: Sparse) -> Floats:
-                # In the weights' type, or scipy would convert all of them.
-                return np.asarray(with_entries(block, block.data.astype(first.dtype, copy=False)) @ first)
-
-            parts = gather(first_sums, [own for _, own in thread_blocks(matrix, self.threads)], self.threads)
-            sums = (part.astype(matrix.dtype, copy=False) for part in parts)
+            # In the weights' type, or scipy would convert all of them.
+            whole = product(
+                with_entries(matrix, matrix.data.astype(first.dtype, copy=False)), first, self.threads
+            )
+            sums = (whole[rows].astype(matrix.dtype, copy=False) for rows in slices)
         return np.concatenate([self._forward(own, later, biases) for own in sums], dtype=np.float64)
 
     def _forward(self, sums: Floats, weights: list[Floats], biases: list[Floats]) -> Floats:

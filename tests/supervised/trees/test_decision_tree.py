@@ -294,7 +294,7 @@ def test_a_loaded_tree_answers_explains_and_prunes_the_same(messy, tmp_path):
         ({"max_features": 1.5}, "at most 1"),
         ({"max_features": "half"}, "sqrt, log2"),
         ({"oblique": True}, "whole number"),
-        ({"categorical": (2,)}, "numbered 0 to 1"),
+        ({"categorical": (2,)}, "from 0 to 1"),
         ({"categorical": (1,)}, "must hold codes"),
         ({"validation_fraction": 1}, "below 1"),
         ({"class_weight": {0: 0, 1: 0}}, "weight of zero"),

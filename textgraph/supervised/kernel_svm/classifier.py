@@ -38,7 +38,6 @@ from textgraph.supervised.kernel_svm.similarity import (
     Similarity,
     rows_a_block,
 )
-from textgraph.supervised.stored_matrix import StoredMatrix
 lazy from textgraph.supervised.kernel_svm.boundaries import Training
 lazy from textgraph.supervised.kernel_svm.smo import Solver
 
@@ -80,7 +79,7 @@ class KernelSVM(Classifier):
 
     @property
     def support_vectors_(self) -> Matrix:
-        return self.supports_.matrix(self.n_features_in_)
+        return self._held(self.supports_)
 
     def decision_function(self, X: MatrixLike) -> Floats:
         """For two classes, one score. For more, each class's score against its closest rival."""
@@ -118,7 +117,7 @@ class KernelSVM(Classifier):
         self.gamma_ = float(gamma)
         self.support_, self.n_support_, self.n_iter_ = fit.support, fit.counts, fit.steps
         self.dual_coef_, self.intercept_ = fit.weights, fit.biases
-        self.supports_ = StoredMatrix(matrix[fit.support])
+        self.supports_ = matrix[fit.support]
         if centre is not None and self.kernel == "linear":
             self.intercept_ = fit.biases - self._normals() @ centre
 
@@ -165,7 +164,7 @@ class KernelSVM(Classifier):
 
     def _normals(self) -> Floats:
         """The w of each linear boundary. Its multipliers sum to zero, so centring only saves digits."""
-        supports = dense(self.supports_.matrix(self.supports_.shape[1]))
+        supports = dense(self.supports_)
         return self._weighted(supports - central_point(supports))
 
     def _weighted(self, values: Floats) -> Floats:

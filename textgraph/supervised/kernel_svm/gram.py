@@ -6,6 +6,7 @@ from textgraph.core.arrays import Floats, Integers, Matrix
 from textgraph.core.distances import squared_norms
 from textgraph.core.errors import require
 from textgraph.core.kernels.lanes import LANES
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.kernel_svm.similarity import (
     TOO_LARGE,
     Gaussian,
@@ -14,7 +15,6 @@ from textgraph.supervised.kernel_svm.similarity import (
     rows_a_block,
 )
 from textgraph.supervised.kernel_svm.smo_kernel import CUSTOM, GAUSSIAN, NO_ROW, POLYNOMIAL, Cache, Samples
-from textgraph.supervised.stored_matrix import Rows
 
 _NO_PANELS = np.empty((0, 0, LANES))
 _NO_ENTRIES = Rows.of(np.empty((0, 0)))

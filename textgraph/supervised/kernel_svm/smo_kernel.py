@@ -11,8 +11,8 @@ import numpy as np
 from textgraph.core.arrays import Floats, Integers
 from textgraph.core.kernels import Kernel, subroutine
 from textgraph.core.kernels.lanes import LANES, add, load, multiply, splat, store
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.kernel_svm.similarity import LEAST_EXPONENT
-from textgraph.supervised.stored_matrix import Rows
 
 POLYNOMIAL, GAUSSIAN, CUSTOM = range(3)
 NO_ROW = -1

@@ -11,10 +11,10 @@ import numpy as np
 from textgraph.core.arrays import Floats, Integers, Matrix, dense
 from textgraph.core.distances import central_point
 from textgraph.core.kernels.lanes import LANES, aligned_rows
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.neighbors.metrics import PRODUCT, Metric
 from textgraph.supervised.neighbors.search import Search
 from textgraph.supervised.neighbors.search_kernel import GROUP, search_buckets, search_screened
-from textgraph.supervised.stored_matrix import Rows
 
 # A score is wrong by less than columns × epsilon × the sizes of the query and the point, and by the triangle
 # inequality a near point is not much larger than the query. This covers two such errors.

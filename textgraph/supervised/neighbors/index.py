@@ -14,7 +14,6 @@ from textgraph.core.memory import require_room
 from textgraph.core.progress import counted
 from textgraph.supervised.neighbors.metrics import PRODUCT, Metric, MetricName
 from textgraph.supervised.neighbors.search import Search
-from textgraph.supervised.stored_matrix import StoredMatrix
 lazy from textgraph.supervised.neighbors.brute_force import Scan, ScreenedScan, can_screen
 lazy from textgraph.supervised.neighbors.hashing import HashTables
 lazy from textgraph.supervised.neighbors.inverted_lists import InvertedLists
@@ -67,14 +66,14 @@ class NearestNeighbors(NeighborSettings):
         self._search = self._build(matrix)
         self.algorithm_ = self._choice(matrix, self._search.metric)
         self.n_samples_fit_, self.n_features_in_ = map(int, matrix.shape)
-        self.points_ = StoredMatrix(matrix)
+        self.points_ = matrix
         return self
 
     @property
     def matrix(self) -> Matrix:
         """The stored rows."""
         self._require_fitted()
-        return self.points_.matrix(self.n_features_in_)
+        return self._held(self.points_)
 
     def kneighbors(
         self, X: MatrixLike | None = None, n_neighbors: int | None = None

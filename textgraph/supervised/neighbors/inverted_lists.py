@@ -9,11 +9,11 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
-from textgraph.core.arrays import Floats, Integers, Matrix
+from textgraph.core.arrays import Floats, Integers, Matrix, with_entries
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.neighbors.metrics import PRODUCT, Metric
 from textgraph.supervised.neighbors.search import Search
 from textgraph.supervised.neighbors.search_kernel import search_lists
-from textgraph.supervised.stored_matrix import Rows
 
 
 class InvertedLists(Search):
@@ -28,7 +28,7 @@ class InvertedLists(Search):
         if power != PRODUCT:
             with np.errstate(over="ignore"):
                 terms = np.abs(points.data) ** power * (points.data != 0)
-            sizes += sparse.csr_array((terms, points.indices, points.indptr), shape=points.shape).sum(axis=1)
+            sizes += with_entries(points, terms).sum(axis=1)
         return Rows.of(points), Rows.of(points.T.tocsr()), sizes
 
     @cached_property

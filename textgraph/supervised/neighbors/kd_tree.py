@@ -7,10 +7,10 @@ import numpy as np
 
 from textgraph.core.arrays import Floats, Integers, Matrix, dense
 from textgraph.core.kernels.lanes import LANES
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.neighbors.metrics import Metric
 from textgraph.supervised.neighbors.search import Search
 from textgraph.supervised.neighbors.search_kernel import search_tree
-from textgraph.supervised.stored_matrix import Rows
 
 _MOST_IN_A_LEAF = 32
 _POINTS_FOR_SPREAD = 8

@@ -20,8 +20,8 @@ from textgraph.core.kernels.lanes import (
     store,
     subtract,
 )
+from textgraph.supervised.flat_rows import Rows
 from textgraph.supervised.neighbors.metrics import PRODUCT
-from textgraph.supervised.stored_matrix import Rows
 
 # As many points as keep a CPU's multipliers busy while their sums stay in registers.
 GROUP = 8

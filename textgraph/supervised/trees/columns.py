@@ -4,7 +4,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from textgraph.core.arrays import Array, Floats, Integers, Matrix, Sparse, canonical, offsets_of
+from textgraph.core.arrays import (
+    Array,
+    Floats,
+    Integers,
+    Matrix,
+    Sparse,
+    canonical,
+    chosen_columns,
+    offsets_of,
+)
 from textgraph.core.errors import require
 from textgraph.core.threads import gather
 
@@ -44,11 +53,7 @@ def ranked(matrix: Matrix, categorical: tuple[int, ...], threads: int | None) ->
         ranks, levels, counts, starts, rows, about["zero"] = _rank_sparse(matrix)
     first_levels = offsets_of(counts)
     about["start"], about["stop"], about["levels"] = starts[:-1], starts[1:], first_levels[:-1]
-    for column in categorical:
-        require(
-            isinstance(column, int | np.integer) and 0 <= column < width,
-            f"categorical lists {column!r}, but the columns are numbered 0 to {width - 1}",
-        )
+    for column in np.flatnonzero(chosen_columns("categorical", categorical, width)):
         codes = levels[first_levels[column] : first_levels[column + 1]]
         require(
             ((codes >= 0) & (codes == codes.round())).all(),

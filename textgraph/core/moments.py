@@ -7,7 +7,7 @@ lazy from scipy import sparse
 
 from textgraph.core.arrays import Floats, Matrix, Sparse, canonical
 from textgraph.core.errors import require
-from textgraph.features.columns import by_blocks
+from textgraph.core.row_blocks import by_blocks
 
 # numpy pays for each row that it reduces, so short rows are laid side by side.
 _ROWS_ABREAST = 32
