@@ -105,11 +105,11 @@ def predict(
         check_output(output, [model, *filter(None, [edges]), *content.paths], is_graph_export, force)
     loaded = NodeModel.load(model)
     if edges or content.paths:
-        new = (
-            read_edges(edges, loaded.graph.directed, header, weighted, format, weight_column)
-            if edges
-            else None
-        )
+        # Beside old edges of weight 1, a third column in the new ones would drown them or vanish.
+        if weighted is None and weight_column is None and not loaded.graph.weighted:
+            weighted = False
+        reading = loaded.graph.directed, header, weighted, format, weight_column
+        new = read_edges(edges, *reading) if edges else None
         loaded = loaded.extended(new, **content.read(loaded.graph.nodes + (new.nodes if new else []), None))
     if output is None:
         show_predictions(loaded.predict(top, min_confidence), json)
@@ -177,6 +177,7 @@ def compare(
     dimensions: options.Dimensions = None,
     window: options.Window = None,
     epochs: options.Epochs = None,
+    learning_rate: options.LearningRate = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,

@@ -3,7 +3,7 @@
 import numpy as np
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Floats, Sparse
+from textgraph.core.arrays import Floats, Sparse, has_evidence
 from textgraph.features.weighting import weighted
 from textgraph.graphs.smoothing import normalised, with_loops
 from textgraph.reduction.svd import TruncatedSVD
@@ -25,7 +25,6 @@ def spectrum(links: Sparse, seed: int) -> Floats:
     matrix = normalised(links, _DEGREE_POWER)
     # Shifted, so that the negative eigenvalues, which belong to patterns that alternate, do not lead.
     shift = TruncatedSVD(1, seed=seed).fit(matrix).singular_values_[0] / 2
-    shifted = sparse.csr_array(
-        matrix + sparse.diags_array((shift * (np.diff(links.indptr) > 0)).astype("f4"))
-    )
-    return TruncatedSVD(_PATTERNS, n_iter=6, seed=seed).fit(shifted).components_.T
+    linked = has_evidence(links)
+    shifted = sparse.csr_array(matrix + sparse.diags_array((shift * linked).astype(np.float32)))
+    return TruncatedSVD(_PATTERNS, n_iter=6, seed=seed).fit(shifted).components_.T * linked[:, None]

@@ -5,7 +5,7 @@ lazy from scipy import sparse
 
 from textgraph.core.arrays import Floats, Integers, Sparse
 from textgraph.core.kernels import Kernel
-from textgraph.graphs.smoothing import Reach, smoothed, two_way
+from textgraph.graphs.smoothing import Reach, proportions, smoothed, two_way
 
 _PAGERANK = Reach(0.85, 20)
 # Each measure's rank is spread over this many bell curves, so that a linear model can favour the middle.
@@ -15,7 +15,7 @@ _NODES_A_CALL = 2000
 
 def measures(adjacency: Sparse) -> Floats:
     """A row for each node: degrees, its neighbours' degrees, triangles, clustering and PageRank."""
-    links = two_way(adjacency)
+    directed, links = proportions(adjacency), two_way(adjacency)
     plain = sparse.csr_array((np.ones(links.nnz), links.indices, links.indptr), shape=links.shape)
     degrees, strengths = np.diff(links.indptr).astype(np.float64), links.sum(axis=1, dtype=np.float64)
     logs, corners = np.log1p(degrees), triangles(plain)
@@ -26,7 +26,7 @@ def measures(adjacency: Sparse) -> Floats:
     inflow = sparse.csr_array(links / np.where(strengths > 0, strengths, 1))
     return np.column_stack(
         [
-            *(degrees, adjacency.sum(axis=0), adjacency.sum(axis=1), plain @ degrees),
+            *(degrees, directed.sum(axis=0), directed.sum(axis=1), plain @ degrees),
             *(nearby(logs), nearby(logs**2) - nearby(logs) ** 2, nearby(nearby(logs))),
             *(corners, corners / np.maximum(degrees * (degrees - 1) / 2, 1)),
             smoothed(inflow, np.ones(len(degrees)), _PAGERANK),

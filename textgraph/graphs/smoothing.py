@@ -8,6 +8,8 @@ lazy from scipy import sparse
 from textgraph.core.arrays import Floats, Sparse, scale_to_unit_rows
 
 _FARTHEST_NEWCOMER = 20
+# Even its square is a float32, so no link vanishes.
+_FAINTEST = 1e-15
 
 
 @dataclass(frozen=True)
@@ -18,12 +20,20 @@ class Reach:
     steps: int
 
 
+def proportions(adjacency: Sparse) -> Sparse:
+    """Without loops, and with weights of 1 on average, so that their unit does not matter."""
+    links = sparse.csr_array(adjacency - sparse.diags_array(adjacency.diagonal(), dtype=np.float64))
+    if links.nnz:
+        # Near the ends of float64's range, the mean itself would overflow or lose its digits.
+        links.data /= links.data.max()
+        links.data = np.maximum(links.data / links.data.mean(), _FAINTEST)
+    return links
+
+
 def two_way(adjacency: Sparse) -> Sparse:
-    """Every link in both directions, without loops, and with weights of 1 on average."""
-    links = sparse.csr_array(adjacency + adjacency.T)
-    links = sparse.csr_array(links - sparse.diags_array(links.diagonal()))
-    links.data /= links.data.mean() if links.nnz else 1
-    return links.astype(np.float32)
+    """The `proportions` of every link in both directions."""
+    links = proportions(adjacency)
+    return proportions(sparse.csr_array(links + links.T)).astype(np.float32)
 
 
 def with_loops(links: Sparse) -> Sparse:

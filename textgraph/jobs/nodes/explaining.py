@@ -6,7 +6,6 @@ from itertools import compress
 from typing import Literal
 
 import numpy as np
-lazy from scipy import sparse
 lazy from scipy.sparse.csgraph import dijkstra
 
 from textgraph.core.arrays import Floats, Matrix
@@ -14,6 +13,8 @@ from textgraph.graphs.propagation import REACH
 from textgraph.jobs.nodes.signals import Signals
 from textgraph.selection.decisions import strongest
 from textgraph.selection.predictor import Predictor
+
+type Kind = Literal["signal", "neighbour", "word", "attribute"]
 
 _MOST_TERMS_TRIED = 500
 
@@ -26,7 +27,7 @@ class Ground:
     of all the labels that reach the node.
     """
 
-    kind: Literal["signal", "neighbour", "word", "attribute"]
+    kind: Kind
     name: str
     label: str
     weight: float
@@ -46,28 +47,17 @@ def grounds(signals: Signals, predictor: Predictor, node: int, label: str, top: 
     found += _neighbours(signals, predictor.classes, node, top)
     for source, content in signals.contents.items():
         own = {name: signals.content_of(name, node) for name in parts if name.partition("-")[0] == source}
-        sizes = sum(np.abs(row.toarray()[0]) for row in own.values())
-        terms = np.argsort(-np.asarray(sizes), kind="stable")[
-            : min(np.count_nonzero(sizes), _MOST_TERMS_TRIED)
+        sizes = np.sum([np.abs(row.toarray()[0]) for row in own.values()], axis=0)
+        if not (tried := min(np.count_nonzero(sizes), _MOST_TERMS_TRIED)):
+            continue
+        terms = np.argsort(-sizes, kind="stable")[:tried]
+        changes = [
+            predictor.part(name, signals.without(name, own[name], terms)) - parts[name] for name in own
         ]
-        change = np.zeros((len(terms), logits.shape[1]))
-        for name, row in own.items():
-            # The row once for each term, without that term.
-            cuts = sparse.csr_array(
-                (row.toarray()[0, terms], terms, np.arange(len(terms) + 1)), (len(terms), row.shape[1])
-            )
-            lacking = sparse.csr_array(row[np.zeros(len(terms), int)] - cuts)
-            change += predictor.part(name, signals.described(name, lacking)) - parts[name]
-        weights, names = fall(change), content.names()
+        weights, names = fall(np.sum(changes, axis=0)), content.names()
+        kind: Kind = "word" if source == "text" else "attribute"
         found += [
-            Ground(
-                "word" if source == "text" else "attribute",
-                names[terms[place]],
-                label,
-                float(weights[place]),
-                None,
-            )
-            for place in strongest(weights, top)
+            Ground(kind, names[terms[k]], label, float(weights[k]), None) for k in strongest(weights, top)
         ]
     return found
 

@@ -15,10 +15,11 @@ from textgraph.core.labels import Labelling
 from textgraph.core.model_file import Stored
 from textgraph.core.progress import counted, notice
 from textgraph.embeddings.deepwalk import DeepWalk
-from textgraph.jobs.nodes.content import Record
+from textgraph.jobs.nodes.attributes import Record
 from textgraph.jobs.nodes.explaining import Ground, grounds
-from textgraph.jobs.nodes.signals import Signals
-from textgraph.jobs.nodes.task import Task, content_by_node, labels_by_node
+from textgraph.jobs.nodes.matching import content_by_node, labels_by_node
+from textgraph.jobs.nodes.signals import Signals, evidence_in
+from textgraph.jobs.nodes.task import Task
 from textgraph.selection.candidates import QUICK_ALGORITHMS, Algorithm, NodeFeatures
 from textgraph.selection.comparison import Comparison, Contest
 from textgraph.selection.predictor import Evaluation, Prediction, Predictor, Scores
@@ -28,7 +29,9 @@ lazy from textgraph.readers.graph_export import write_graph
 
 @dataclass(frozen=True, eq=False)
 class NodeModel(Stored):
-    """A graph's signals, a predictor of labels from them, its `scores` for every node, and which had labels.
+    """A graph's signals, a predictor of labels from them, and its `scores` for every node.
+
+    `idle_nodes[i]` was given `idle_labels[i]`, but had neither an edge nor content to learn from.
 
     >>> graph = Graph.from_edges("aabdde", "bcceff")
     >>> model = NodeModel.train(graph, {"a": "left", "e": "right"})
@@ -39,7 +42,8 @@ class NodeModel(Stored):
     signals: Signals
     predictor: Predictor
     scores: Scores
-    labelled: Flags
+    idle_nodes: list[str]
+    idle_labels: list[str]
 
     @classmethod
     def train(
@@ -58,9 +62,7 @@ class NodeModel(Stored):
         """`labels` maps nodes to a label or a list of them. `embedding` holds DeepWalk's settings."""
         require_choice("features", features, get_args(NodeFeatures))
         require_choice("algorithm", algorithm, get_args(Algorithm))
-        task = Task.of(graph, labels, texts, attributes, embedding, seed, threads)
-        if unused := [source for source in task.signals.contents if features not in ("auto", source)]:
-            notice(f"the features `{features}` do not use the nodes' {' or '.join(unused)}")
+        task = Task.of(graph, labels, texts, attributes, features, embedding, seed, threads)
         if features != "auto" and algorithm != "auto":
             view = task.view(task.worth_trying(features)[0])
             predictor = fit_one(
@@ -70,12 +72,19 @@ class NodeModel(Stored):
             search = Search(task.labels, seed, threads)
             predictor = search.conclude(task.try_out(search, features, algorithm))
         signals = task.signals.only(predictor.features)
-        labelled = np.array([node in task.labelled for node in signals.graph.nodes])
-        return cls(signals, predictor, _scores(signals, predictor), labelled)
+        idle_nodes = [node for node, own in task.idle.items() for _ in own]
+        idle_labels = [label for own in task.idle.values() for label in own]
+        return cls(signals, predictor, _scores(signals, predictor), idle_nodes, idle_labels)
 
     @property
     def graph(self) -> Graph:
         return self.signals.graph
+
+    @property
+    def labelled(self) -> Flags:
+        """Which nodes had a label in training."""
+        known = self.known_labels()
+        return np.array([node in known for node in self.graph.nodes])
 
     def extended(
         self,
@@ -85,12 +94,14 @@ class NodeModel(Stored):
     ) -> NodeModel:
         """The same model on a graph with more edges and nodes, or new content. Nothing is trained again."""
         graph = self.graph
-        if edges is not None:
-            graph = graph.joined(added := Graph.of(edges))
+        texts = None if texts is None or not len(texts) else texts
+        attributes = None if attributes is None or not len(attributes) else attributes
+        if edges is not None and (added := Graph.of(edges)).nodes:
+            graph = graph.joined(added)
             new = len(graph.nodes) - len(self.graph.nodes)
             require(
-                new < len(added.nodes) or texts or attributes,
-                f'no new edge touches the graph: one has "{next(iter(added.nodes), "")}", '
+                new < len(added.nodes) or texts is not None or attributes is not None,
+                f'no new edge touches the graph: one has "{added.nodes[0]}", '
                 f'but the graph has "{graph.nodes[0]}"',
             )
             notice(
@@ -104,13 +115,13 @@ class NodeModel(Stored):
         if lacking and len(graph.nodes) > len(self.graph.nodes):
             notice(f"the model would do better on new nodes with their --{' and --'.join(lacking)}")
         signals = self.signals.grown(graph, given)
-        labelled = np.pad(self.labelled, (0, len(graph.nodes) - len(self.labelled)))
-        return replace(self, signals=signals, scores=_scores(signals, self.predictor), labelled=labelled)
+        return replace(self, signals=signals, scores=_scores(signals, self.predictor))
 
     def predict(self, top: int | None = None, min_confidence: float = 0.0) -> list[Prediction]:
         """One for each node that had no label."""
-        ids = list(compress(self.graph.nodes, ~self.labelled))
-        return self.predictor.predict(ids, self.scores[~self.labelled], top, min_confidence)
+        asked = ~self.labelled
+        ids = list(compress(self.graph.nodes, asked))
+        return self.predictor.predict(ids, self.scores[asked], top, min_confidence)
 
     def export(self, path: PathLike, min_confidence: float = 0.0) -> None:
         """Write GraphML or GEXF with each node's `class`, `confidence`, and whether it was `known`."""
@@ -127,16 +138,19 @@ class NodeModel(Stored):
         write_graph(path, self.graph, columns)
 
     def known_labels(self) -> dict[str, list[str]]:
-        """The labels that were learned from."""
-        return {
+        """The labels that training was given."""
+        known = {
             self.graph.nodes[node]: list(compress(self.predictor.classes, own))
             for node, own in zip(self.signals.known, self.signals.members, strict=True)
         }
+        for node, label in dict.fromkeys(zip(self.idle_nodes, self.idle_labels, strict=True)):
+            known.setdefault(node, []).append(label)
+        return known
 
     def evaluate(self, labels: Mapping[Any, Labelling]) -> Evaluation:
         """Nodes that were trained on are left out. One that is not in the graph counts as a mistake."""
         names = labels_by_node(labels, self.graph.nodes)
-        trained = set(compress(self.graph.nodes, self.labelled))
+        trained = self.known_labels()
         unseen = [node for node in names if node not in trained]
         require(unseen, "every one of these nodes was trained on; evaluate on other nodes' labels")
         if len(unseen) < len(names):
@@ -171,7 +185,7 @@ def compare_nodes(
     threads: int | None = None,
 ) -> list[Comparison]:
     """Every signal with each algorithm, and `auto`, on the same folds. The best comes first."""
-    task = Task.of(graph, labels, texts, attributes, embedding, seed, threads)
+    task = Task.of(graph, labels, texts, attributes, "auto", embedding, seed, threads)
     contest = Contest(Search(task.labels, seed, threads), algorithms)
     for name in ["deepwalk", *task.worth_trying("auto")]:
         contest.enter(name, task.view, task.candidate)
@@ -180,5 +194,10 @@ def compare_nodes(
 
 
 def _scores(signals: Signals, predictor: Predictor) -> Scores:
+    if len(apart := np.flatnonzero(signals.cut_off())):
+        notice(
+            f"no path leads from a labelled node to {counted(len(apart), 'linked node')}, such as "
+            f'"{signals.graph.nodes[apart[0]]}", so the links say little there'
+        )
     logits = predictor.logits(signals.matrix)
-    return Scores(logits.astype(np.float32), signals.evidence())
+    return Scores(logits.astype(np.float32), evidence_in(signals.graph, signals.contents))

@@ -6,16 +6,18 @@ from functools import cached_property
 
 import numpy as np
 lazy from scipy import sparse
+lazy from scipy.sparse.csgraph import connected_components
 
 from textgraph.core.arrays import Flags, Floats, Integers, Matrix, Sparse, has_evidence, scale_to_unit_rows
-from textgraph.core.graph import Graph
+from textgraph.core.graph import Graph, linked
 from textgraph.core.model_file import Stored
 from textgraph.embeddings.embedding import centre_of, centred
 from textgraph.graphs.neighbourhoods import neighbourhoods
 from textgraph.graphs.propagation import propagated
 from textgraph.graphs.roles import roles
 from textgraph.graphs.smoothing import Reach, filled_in, normalised, smoothed, two_way, with_loops
-from textgraph.jobs.nodes.content import Content, Record
+from textgraph.jobs.nodes.attributes import Record
+from textgraph.jobs.nodes.content import Content
 
 _FAR, _NEAR = Reach(0.9, 10), Reach(0.7, 4)
 
@@ -51,10 +53,10 @@ class Signals(Stored):
     def links(self) -> Sparse:
         return self._links
 
-    def evidence(self) -> Flags:
-        """Which nodes have a link or any content."""
-        matrices = [self._links, *(content.rows for content in self.contents.values())]
-        return np.any(list(map(has_evidence, matrices)), axis=0)
+    def cut_off(self) -> Flags:
+        """Which nodes have links, but no path to a known node."""
+        parts = connected_components(self._links, directed=False)[1]
+        return has_evidence(self._links) & ~np.isin(parts, parts[self.known])
 
     def grown(self, graph: Graph, given: Mapping[str, Mapping[str, str] | Mapping[str, Record]]) -> Signals:
         """For a graph that starts with this one's nodes. `given` is new content, by its source."""
@@ -76,7 +78,13 @@ class Signals(Stored):
         """A row for each node."""
         source, _, form = name.partition("-")
         if source in self.contents:
-            return self._of_content(name, self.contents[source].rows, everyone=True)
+            content = self.contents[source]
+            if not form and content.axes is not None:
+                return content.rows
+            themes = content.themes(content.rows)
+            if form == "smoothed":
+                themes = smoothed(self._smoothing, themes, _FAR)
+            return self._of_themes(name, themes)
         if source in self.embeddings:
             vectors = filled_in(self._links, self.embeddings[source])
             if source == "deepwalk" and not form:
@@ -105,19 +113,23 @@ class Signals(Stored):
             return sparse.csr_array(sparse.csr_array(self.influence(node, _FAR)[None]) @ rows)
         return rows[[node]]
 
-    def described(self, name: str, rows: Sparse) -> Matrix:
-        """This signal's features for rows like those of `content_of`."""
-        return self._of_content(name, rows, everyone=False)
-
-    def _of_content(self, name: str, rows: Sparse, everyone: bool) -> Matrix:
+    def without(self, name: str, row: Sparse, terms: Integers) -> Matrix:
+        """This signal's features for a row from `content_of`: once for each of the terms, and without it."""
         source, _, form = name.partition("-")
         content = self.contents[source]
-        if not form and content.axes is not None:
-            return rows
-        themes = content.themes(rows)
-        if form == "smoothed" and everyone:
-            themes = smoothed(self._smoothing, themes, _FAR)
-        if content.axes is None:
+        shape = len(terms), row.shape[1]
+        cuts = sparse.csr_array((row.toarray()[0, terms], terms, np.arange(len(terms) + 1)), shape)
+        if form or content.axes is None:
+            # A smoothed row may have every term there is, so only its themes are repeated.
+            themes = content.themes(row) - content.themes(cuts)
+            themes[row.nnz == np.diff((cuts != 0).indptr)] = 0
+            return self._of_themes(name, themes)
+        lacking = sparse.csr_array(row[np.zeros(len(terms), int)] - cuts)
+        lacking.data /= np.repeat(content.lengths_without(row, terms), np.diff(lacking.indptr))
+        return lacking
+
+    def _of_themes(self, name: str, themes: Floats) -> Floats:
+        if self.contents[name.partition("-")[0]].axes is None:
             return themes
         scale_to_unit_rows(themes)
         return self._centred(name, themes)
@@ -126,3 +138,8 @@ class Signals(Stored):
         if name not in self.centres:
             self.centres[name] = centre_of(vectors)
         return centred(vectors, self.centres[name])
+
+
+def evidence_in(graph: Graph, contents: Mapping[str, Content]) -> Flags:
+    """Which nodes have a link or any content."""
+    return np.any([linked(graph.adjacency), *(has_evidence(own.rows) for own in contents.values())], axis=0)

@@ -1,21 +1,23 @@
 """A graph with its labels and content, and what `auto` tries on it."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
 from textgraph.core.arrays import Floats, has_evidence
-from textgraph.core.errors import InputError, require
+from textgraph.core.errors import require
 from textgraph.core.graph import Graph, GraphLike, linked
-from textgraph.core.labels import Labelling, Labels, names_in
+from textgraph.core.labels import Labelling, Labels, identity
 from textgraph.core.progress import counted, notice
 from textgraph.embeddings.deepwalk import USUAL_WALKS, DeepWalk
 from textgraph.embeddings.embedding import centre_of, centred
 from textgraph.graphs.neighbourhoods import spectrum
-from textgraph.jobs.nodes.content import Content, Record
-from textgraph.jobs.nodes.signals import Signals
+from textgraph.jobs.nodes.attributes import Record
+from textgraph.jobs.nodes.content import Content
+from textgraph.jobs.nodes.matching import content_by_node, labels_by_node
+from textgraph.jobs.nodes.signals import Signals, evidence_in
 from textgraph.selection.candidates import Algorithm, Candidate, named, varied
 from textgraph.selection.search import Choice, Search, View, require_classes
 from textgraph.supervised.given import GivenScores
@@ -37,11 +39,11 @@ class NodeView(View):
 
 @dataclass(frozen=True, eq=False)
 class Task:
-    """`labels` are those of the `signals`' known nodes. The `labelled` nodes include some of no use."""
+    """`labels` are those of the `signals`' known nodes. `idle` are those of nodes with nothing to go by."""
 
     signals: Signals
     labels: Labels
-    labelled: set[str]
+    idle: dict[str, list[str]]
     embedding: DeepWalk | None
     seed: int
     threads: int | None
@@ -53,6 +55,7 @@ class Task:
         labels: Mapping[Any, Labelling],
         texts: Mapping[Any, str] | None,
         attributes: Mapping[Any, Record] | None,
+        features: str,
         embedding: DeepWalk | None,
         seed: int,
         threads: int | None,
@@ -62,26 +65,31 @@ class Task:
         names = labels_by_node(labels, graph.nodes)
         given = content_by_node(texts, attributes, graph.nodes)
         graph = graph.including([*names, *(node for own in given.values() for node in own)])
+        if unused := [source for source in given if features not in ("auto", source)]:
+            notice(f"the features `{features}` do not use the nodes' {' or '.join(unused)}")
+        by_row = {row: names[node] for row, node in enumerate(graph.nodes) if node in names}
         contents = {}
-        if "text" in given:
-            contents["text"] = Content.of_texts(
-                [given["text"].get(n, "") for n in graph.nodes], seed, threads
+        if "text" in given.keys() - unused:
+            written = [given["text"].get(node, "") for node in graph.nodes]
+            require(
+                not all(identity(written[row]) in map(identity, own) for row, own in by_row.items()),
+                "the labelled nodes' text is their labels; give other text, or none",
             )
-        if "attributes" in given:
+            contents["text"] = Content.of_texts(written, seed, threads)
+        if "attributes" in given.keys() - unused:
             records = [given["attributes"].get(node, {}) for node in graph.nodes]
-            contents["attributes"] = Content.of_records(records, seed)
-        usable = linked(graph.adjacency) | [
-            any(node in own for own in given.values()) for node in graph.nodes
-        ]
-        rows = np.flatnonzero(usable & [node in names for node in graph.nodes])
-        if idle := len(names) - len(rows):
+            contents["attributes"] = Content.of_records(records, by_row, seed)
+        usable = evidence_in(graph, contents)
+        rows = [row for row in by_row if usable[row]]
+        if idle := {graph.nodes[row]: own for row, own in by_row.items() if not usable[row]}:
             notice(
-                f"{counted(idle, 'labelled node')} with no edge: kept, but there is nothing to learn there"
+                f'{counted(len(idle), "labelled node")} with no edge, such as "{next(iter(idle))}": '
+                "kept, but there is nothing to learn there"
             )
-        known = Labels.of(names[graph.nodes[row]] for row in rows)
+        known = Labels.of(by_row[row] for row in rows)
         require_classes(known)
-        signals = Signals(graph, len(graph.nodes), rows, known.members, contents)
-        return cls(signals, known, set(names), embedding, seed, threads)
+        signals = Signals(graph, len(graph.nodes), np.array(rows), known.members, contents)
+        return cls(signals, known, idle, embedding, seed, threads)
 
     def worth_trying(self, features: str) -> list[str]:
         """The signals behind a choice of `--features`. The first is trusted until labels say more."""
@@ -126,7 +134,9 @@ class Task:
         svm = varied("svm", view.values, cost)
         if view.unlabelled is None:
             return svm
-        return Candidate("self-trained svm", SelfTraining(svm.classifier, view.unlabelled))
+        # The search gives its seed, and one thread, only to the outer classifier.
+        inner = svm.classifier.set_params(seed=self.seed, threads=1)
+        return Candidate("self-trained svm", SelfTraining(inner, view.unlabelled))
 
     def try_out(self, search: Search, features: str, algorithm: Algorithm) -> Choice:
         views = [self.view(name) for name in self.worth_trying(features)]
@@ -143,33 +153,3 @@ class Task:
         if name != "deepwalk" and embedding.walks is None:
             embedding.walks = min(max(_WALKS_IN_ALL // len(graph.nodes), _FEWEST_WALKS), USUAL_WALKS)
         return embedding.set_params(seed=self.seed, threads=self.threads).fit_transform(graph.adjacency)
-
-
-def labels_by_node(labels: Mapping[Any, Labelling], nodes: Collection[str]) -> dict[str, list[str]]:
-    names = {node: own for node, labelling in labels.items() if (own := names_in(labelling))}
-    require(names, "no node has a label")
-    return _matched(names, nodes, "labels")
-
-
-def content_by_node(
-    texts: Mapping[Any, str] | None, attributes: Mapping[Any, Record] | None, nodes: Collection[str]
-) -> dict[str, dict[str, Any]]:
-    """By source: "text" or "attributes"."""
-    sources: dict[str, Mapping[Any, Any] | None] = {"text": texts, "attributes": attributes}
-    return {name: _matched(given, nodes, name) for name, given in sources.items() if given is not None}
-
-
-def _matched[T](given: Mapping[Any, T], nodes: Collection[str], what: str) -> dict[str, T]:
-    """By node name, after checking that they are for this graph."""
-    by_name, present = {str(node): value for node, value in given.items()}, set(nodes)
-    require(by_name, f"no node has {what}")
-    strangers = [node for node in by_name if node not in present]
-    found = (
-        f"{len(by_name) - len(strangers):,} of {counted(len(by_name), 'id')} of the {what} are in the graph"
-    )
-    if len(strangers) > len(by_name) / 2:
-        raise InputError(
-            f'only {found}: one is "{strangers[0]}", but the graph has "{next(iter(nodes), "")}"'
-        )
-    notice(found + (f'; "{strangers[0]}" is not' if strangers else ""))
-    return by_name
