@@ -2,8 +2,9 @@
 
 import functools
 import os
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import batched
 from pathlib import Path
 
 from textgraph.core.errors import InputError, explanation, require
@@ -22,6 +23,28 @@ lazy from textgraph.readers.mail import split_mbox
 __all__ = ["LABEL_NAMES", "Document", "Layout", "read_document", "read_documents", "read_labelled"]
 
 _GUESSED = Layout()
+
+
+@dataclass(frozen=True)
+class Part:
+    """A short stretch of a source, which any process that sees the same files can read."""
+
+    documents: list[Document]
+
+    def read(self) -> list[Document]:
+        return self.documents
+
+
+def parts_of(source: PathLike, layout: Layout = _GUESSED) -> Iterator[Part]:
+    """`read_documents`, a part at a time."""
+    return map(Part, map(list, batched(read_documents(source, layout), 512, strict=False)))
+
+
+def labelled_parts_of(
+    source: PathLike, layout: Layout = _GUESSED, unlabelled: Sequence[PathLike] = ()
+) -> Iterator[Part]:
+    """`read_labelled`, a part at a time."""
+    return map(Part, map(list, batched(read_labelled(source, layout, unlabelled), 512, strict=False)))
 
 
 def read_documents(source: PathLike, layout: Layout = _GUESSED) -> list[Document]:

@@ -15,7 +15,7 @@ lazy import zlib
 lazy from bs4.dammit import UnicodeDammit
 lazy from selectolax.lexbor import LexborHTMLParser
 
-from textgraph.core.errors import InputError, explanation, require
+from textgraph.core.errors import InputError, explanation
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice
 
@@ -46,7 +46,9 @@ def read_bytes(path: PathLike) -> bytes:
 def _unbuffered(path: PathLike) -> FileIO:
     if path != STANDARD_INPUT:
         return FileIO(path)
-    require(sys.stdin, "standard input is closed; name a file")
+    if not sys.stdin:
+        # Not an `InputError`, which would pass for one unreadable document among others.
+        raise OSError("standard input is closed; name a file")
     return FileIO(sys.stdin.fileno(), closefd=False)
 
 

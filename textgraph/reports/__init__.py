@@ -1,0 +1,1 @@
+"""A job's result as plots and as a page."""
