@@ -6,7 +6,8 @@ import textgraph
 
 COMMANDS = [
     "demo",
-    *(f"topics {verb}" for verb in ("train", "predict", "evaluate")),
+    *(f"topics {verb}" for verb in ("train", "predict", "evaluate", "explain", "compare", "audit")),
+    *(f"topics {verb}" for verb in ("suggest", "sort", "undo")),
     *(f"nodes {verb}" for verb in ("train", "predict", "evaluate", "embed")),
     "words train",
 ]
@@ -38,8 +39,9 @@ def test_the_version_is_printed(run):
     "call",
     [
         "topics train docs",
-        "topics train docs -o m --algorithm forest",
+        "topics train docs -o m --algorithm oracle",
         "topics predict m docs --top 0",
+        "topics predict m docs --min-confidence 80",
         "nodes embed e -o v --walk-length 1",
         "nodes embed e -o v --learning-rate nan",
         "nodes embed e -o v --threads 0",

@@ -99,3 +99,21 @@ def test_a_stream_that_cannot_be_used_gives_one_line(program, model, redirection
 def test_a_name_in_an_error_cannot_steer_the_terminal(run, model):
     result = run("topics", "predict", model, "a\n\x1b[2J", status=1)
     assert result.stderr == "textgraph: a\\n\\x1b[2J: No such file or directory\n"
+
+
+@pytest.mark.parametrize(
+    ("command", "header"),
+    [
+        ("explain m", "label word inside outside"),
+        ("explain m star", "label side word weight"),
+        ("audit a.csv", "id problem label suggested score other"),
+        ("compare a.csv", "features algorithm accuracy micro_f1 low high macro_f1 seconds"),
+    ],
+)
+def test_a_terminal_gets_a_table_of_each_kind_of_result(on_terminal, model, command, header):
+    (model.parent / "star").write_text("star")
+    (model.parent / "a.csv").write_text("label,text\na,soup\na,soup\nb,star\nb,a star\n")
+    with on_terminal("topics", *command.split()) as (_, read):
+        lines = read().splitlines()
+    *_, first = (place for place, line in enumerate(lines) if " ".join(line.split()).endswith(header))
+    assert len(lines[first + 1].split()) == len(header.split())

@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -11,7 +12,8 @@ from sklearn.metrics import f1_score
 @pytest.fixture(scope="module")
 def model(run, corpora, tmp_path_factory):
     path = tmp_path_factory.mktemp("topics") / "topics.model"
-    assert "cross-validated accuracy" in run("topics", "train", corpora / "topics/train", "-o", path).stderr
+    said = run("topics", "train", corpora / "topics/train", "-o", path).stderr
+    assert re.search(r"cross-validated accuracy \S+ \(95% interval \S+ to \S+\); .*baseline.* 25.0%", said)
     return path
 
 
@@ -23,13 +25,15 @@ def table(result):
     return list(csv.DictReader(result.stdout.splitlines(keepends=True)))
 
 
-@pytest.mark.parametrize("algorithm", ["naive-bayes", "logistic", "svm"])
-@pytest.mark.parametrize("features", ["counts", "tfidf", "word2vec"])
-def test_every_pairing_learns_and_opens_in_a_new_process(run, corpora, tmp_path, features, algorithm):
+@pytest.mark.parametrize(
+    ("features", "algorithm"),
+    [("counts", "naive-bayes"), ("tfidf", "svm"), ("word2vec", "logistic"), ("characters", "knn")],
+)
+def test_a_named_pairing_learns_and_opens_in_a_new_process(run, corpora, tmp_path, features, algorithm):
     options = ["--features", features, "--algorithm", algorithm]
     options += ["--epochs", 100] if features == "word2vec" else []
     trained = run("topics", "train", corpora / "topics/train", "-o", tmp_path / "m", *options)
-    assert trained.stderr.endswith(f"48 documents; 4 classes; {features} + {algorithm}\n")
+    assert trained.stderr.endswith(f"48 documents; 4 classes; {features} ({algorithm})\n")
     [evaluation] = records(run("topics", "evaluate", tmp_path / "m", corpora / "topics/test", "--json"))
     assert evaluation["accuracy"] >= 0.75
 
@@ -108,6 +112,11 @@ def test_an_embedding_option_without_an_embedding_is_pointed_out(run, corpora, t
         ("train empty -o m", "empty: no labelled documents"),
         ("train single -o m", 'only one class, "cooking"'),
         ("train docs -o m --features word2vec --learning-rate 1e6", "training diverged"),
+        ("train docs -o m --ignore-pattern (", "not a regular expression"),
+        ("train docs -o m --vectors missing", "missing: No such file"),
+        ("explain m docs", "docs: is a folder"),
+        ("explain m -", "-: it has no word that the model knows"),
+        ("sort m missing --into out", "missing: there is no such file"),
         ("predict m empty", "empty: there are no documents"),
         ("predict m docs missing", "missing: No such file"),
         ("predict missing docs", "missing: No such file"),
@@ -128,3 +137,90 @@ def test_bad_input_gives_one_line_and_leaves_the_model_whole(run, model, corpora
     assert message in line
     assert not result.stdout
     assert (tmp_path / "m").read_bytes() == model.read_bytes()
+
+
+def test_a_fresh_process_writes_the_same_bytes(run, model, corpora, tmp_path):
+    run("topics", "train", corpora / "topics/train", "-o", tmp_path / "m", "--threads", 1)
+    assert (tmp_path / "m").read_bytes() == model.read_bytes()
+
+
+def test_a_folder_as_people_keep_it_trains_and_each_oddity_is_named(run, corpora, tmp_path):
+    shutil.copytree(corpora / "topics/train", docs := tmp_path / "docs")
+    for name, text in {
+        "README.md": "About these",
+        "cooking/.hidden": "x",
+        "cooking/~$lock.docx": "x",
+        "cooking/scan.pdf": "%PDF- cut",
+        "rare/one.html": "<p>Knitting <b>wool",
+        "inbox/new.txt": "The oven",
+    }.items():
+        (docs / name).parent.mkdir(exist_ok=True)
+        (docs / name).write_text(text)
+    (docs / "cooking/loop").symlink_to(docs)
+    said = run("topics", "train", "docs", "-o", "m", "--unlabelled", "docs/inbox", cwd=tmp_path).stderr
+    for part in "README.md", "scan.pdf: the PDF is damaged", "49 documents; 5 classes", "samples: rare\n":
+        assert part in said
+
+
+def test_vectors_from_the_words_command_and_a_pattern_reach_the_model(run, corpora, tmp_path):
+    source = corpora / "topics/train"
+    run("words", "train", source, "-o", "v.bin", "--min-count", 1, cwd=tmp_path)
+    options = "--features", "vectors", "--vectors", "v.bin", "--ignore-pattern", "oven", "--epochs", 2
+    said = run("topics", "train", source, "-o", "m", *options, cwd=tmp_path).stderr
+    assert "--epochs has no effect with --vectors" in said
+    assert "4 classes; vectors (" in said
+    assert table(run("topics", "predict", "m", "-", input="OVEN", cwd=tmp_path))[0]["label"] == ""
+
+
+def test_a_doubtful_document_is_none_of_these(run, model):
+    [line] = records(run("topics", "predict", model, "-", "--min-confidence", 0.99, "--json", input="the"))
+    assert line["label"] is None
+    assert 0.25 < line["confidence"] < 0.99
+
+
+def test_explain_lists_keywords_or_the_words_for_and_against(run, model, corpora):
+    keywords = records(run("topics", "explain", model, "--top", 1, "--json"))
+    assert [own["label"] for own in keywords] == sorted(
+        own.name for own in (corpora / "topics/train").iterdir()
+    )
+    assert list(keywords[0]) == ["label", "word", "inside", "outside"]
+    result = run("topics", "explain", model, "-", input="telescope orbit planet oven")
+    assert result.stderr.startswith("-: astronomy, with a confidence of")
+    assert [own["word"] for own in table(result) if own["side"] == "against"] == ["oven"]
+
+
+def test_compare_can_add_the_slow_algorithms(run, tmp_path):
+    (source := tmp_path / "a.txt").write_text(
+        "".join(f"__label__{k} {k} {k}{n}\n" for k in "ab" for n in "12")
+    )
+    rows = table(run("topics", "compare", source, "--all"))
+    assert len(rows) == 1 + 6 * 9
+    assert float(rows[0]["accuracy"]) == 1
+
+
+def test_audit_lists_a_misfiled_document_and_then_a_copy(run, corpora, tmp_path):
+    shutil.copytree(corpora / "topics/train", tmp_path / "docs")
+    (tmp_path / "docs/cooking/beef-stew.txt").rename(tmp_path / "docs/football/stew.txt")
+    shutil.copy(tmp_path / "docs/gardening/clay-soil.txt", tmp_path / "docs/gardening/zz.txt")
+    label, copy = records(run("topics", "audit", "docs", "--top", 1, "--json", cwd=tmp_path))
+    assert (label["id"], label["suggested"], label["other"]) == ("docs/football/stew.txt", "cooking", None)
+    assert (copy["problem"], copy["other"], copy["score"]) == ("duplicate", "docs/gardening/clay-soil.txt", 1)
+
+
+def test_suggest_lists_only_the_rows_that_still_need_a_label(run, model, corpora, tmp_path):
+    (source := tmp_path / "a.csv").write_text("id,label,text\nx,cooking,the oven\ny,,a telescope\n")
+    [row] = table(run("topics", "suggest", model, source))
+    assert (row["id"], row["label"]) == ("y", "astronomy")
+    result = run("topics", "suggest", model, corpora / "topics/train")
+    assert (result.stdout, result.stderr[:18]) == ("id,label,confidence\n", "nothing to suggest")
+
+
+def test_sorting_twice_changes_nothing_and_the_list_that_it_names_undoes_it(run, model, corpora, tmp_path):
+    shutil.copytree(corpora / "topics/test", tmp_path / "in")
+    first, again = (run("topics", "sort", model, "in", "--into", "out", cwd=tmp_path) for _ in range(2))
+    assert [row["destination"] for row in table(first)] == [f"out/{row['id'][3:]}" for row in table(again)]
+    assert {row["action"] for row in table(again)} == {"already there"}
+    [acts] = (tmp_path / "out").glob(".sorted-*")
+    assert acts.name in first.stderr
+    assert len(table(run("topics", "undo", acts))) == 12
+    assert [len(list((tmp_path / side).glob("*/*"))) for side in ("in", "out")] == [12, 0]

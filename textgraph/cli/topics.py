@@ -14,6 +14,8 @@ from textgraph.core.progress import counted, notice
 from textgraph.readers.layout import Layout
 from textgraph.selection.candidates import TextFeatures
 lazy from textgraph.embeddings.document_vectors import DocumentVectors
+lazy from textgraph.jobs.topics.explaining import Reason
+lazy from textgraph.jobs.topics.keywords import Keyword
 lazy from textgraph.jobs.topics.model import TopicModel
 lazy from textgraph.jobs.topics.reviewing import Finding, audit_topics, compare_topics
 lazy from textgraph.readers.documents import read_document, read_documents, read_labelled
@@ -58,8 +60,9 @@ def train(
     layout = Layout(label_column, text_column, header, label_separator, depth)
     documents = read_labelled(source, layout, unlabelled or [])
     settings = options.embedding_settings(locals())
-    if settings and features != "word2vec":
-        notice(f"--{next(iter(settings)).replace('_', '-')} has no effect without --features word2vec")
+    if settings and (vectors or features != "word2vec"):
+        reason = "with --vectors" if vectors else "without --features word2vec"
+        notice(f"--{next(iter(settings)).replace('_', '-')} has no effect {reason}")
     model = TopicModel.train(
         texts_of(documents),
         labels_of(documents),
@@ -131,14 +134,15 @@ def explain(
     """
     loaded = TopicModel.load(model)
     if path is None:
-        show(loaded.keywords(top), json)
+        show(loaded.keywords(top), json, Keyword)
         return
     require(not Path(path).is_dir(), f"{path}: is a folder; name one document")
     text = read_document(path)
     (prediction,) = loaded.predict([text])
     require(prediction.label, f"{path}: it has no word that the model knows, so it gets no label")
-    notice(f"{path}: {prediction.label}, with a confidence of {prediction.confidence:.1%}")
-    show(loaded.explain(text, top), json)
+    others = "".join(f"; also {label}" for label in (prediction.labels or [])[1:])
+    notice(f"{path}: {prediction.label}, with a confidence of {prediction.confidence:.1%}{others}")
+    show(loaded.explain(text, top), json, Reason)
 
 
 @app.command()
@@ -232,7 +236,10 @@ def suggest(
     documents = [document for path in paths for document in read_documents(path, layout)]
     # Where all the rows have labels, that column cannot be what says which are still to do.
     documents = [document for document in documents if not document.labels] or documents
-    show_predictions(loaded.suggest(texts_of(documents), ids_of(documents), top), json)
+    suggested = loaded.suggest(texts_of(documents), ids_of(documents), top)
+    if not suggested:
+        notice("nothing to suggest: each document has no words, or the model was trained on it")
+    show_predictions(suggested, json)
 
 
 app.command()(sorting.sort)

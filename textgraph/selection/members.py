@@ -30,7 +30,12 @@ class LinearScores(Stored):
         return cls(levels, scales.astype(np.float32), bias)
 
     def logits(self, matrix: Matrix) -> Floats:
-        return matrix @ (self.levels * self.scales[:, None]) + self.bias
+        if isinstance(matrix, np.ndarray) or matrix.nnz >= len(self.scales):
+            return matrix @ (self.levels * self.scales[:, None]) + self.bias
+        # A few rows need few of the weights, and all of them unpacked are four times the model's size.
+        used, shape = matrix.indices, (matrix.shape[0], matrix.nnz)
+        entries = sparse.csr_array((matrix.data, np.arange(matrix.nnz), matrix.indptr), shape=shape)
+        return entries @ (self.levels[used] * self.scales[used, None]) + self.bias
 
 
 @dataclass(frozen=True, eq=False)

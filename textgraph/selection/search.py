@@ -7,7 +7,7 @@ from itertools import compress
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Integers, Matrix
+from textgraph.core.arrays import Flags, Floats, Integers, Matrix
 from textgraph.core.errors import ConvergenceWarning, require
 from textgraph.core.labels import Labels
 from textgraph.core.progress import notice, stage
@@ -76,10 +76,20 @@ def fit_one(view: View, candidate: Candidate, labels: Labels, seed: int, threads
 
 
 class Search:
-    """`groupings` number the samples that belong in one fold; the first that leaves enough folds is used."""
+    """`groupings` number the samples that belong in one fold; the first that leaves enough folds is used.
 
-    def __init__(self, labels: Labels, seed: int, threads: int | None, groupings: Iterable[Integers] = ()):
-        self.labels, self.seed, self.threads = labels, seed, threads
+    `evidence` says which of a split's test rows a model of some views would answer. The rest are mistakes.
+    """
+
+    def __init__(
+        self,
+        labels: Labels,
+        seed: int,
+        threads: int | None,
+        groupings: Iterable[Integers] = (),
+        evidence: Callable[[list[View], Split], Flags] | None = None,
+    ):
+        self.labels, self.seed, self.threads, self._evidence = labels, seed, threads, evidence
         self._y, self._several = labels.y, labels.multi_label
         self._groups, self.splits = self._divide(groupings)
         self.held: Integers = np.concatenate([np.empty(0, int), *(test for _, test in self.splits)])
@@ -146,8 +156,14 @@ class Search:
             return None, None
         sizes = self.labels.members.sum(axis=0)
         thresholds = tune_thresholds(choice.logits, self._truth, sizes) if self._several else None
-        decided = decide(choice.logits, self._several, thresholds)
+        decided = decide(choice.logits, self._several, thresholds) & self.answered(choice)[:, None]
         return thresholds, validation_of(self.labels, self.held, decided, self._groups, len(self.splits))
+
+    def answered(self, choice: Choice) -> Flags:
+        """Which of the `held` rows get a label at all."""
+        if self._evidence is None or not self.splits:
+            return np.ones(len(self.held), np.bool_)
+        return np.concatenate([self._evidence(choice.views, split) for split in self.splits])
 
     def conclude(self, choice: Choice) -> Predictor:
         """Fit what was chosen to all the samples."""

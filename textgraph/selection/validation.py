@@ -34,13 +34,18 @@ class Validation(Stored):
 
 def validation_of(labels: Labels, held: Integers, decided: Flags, groups: Integers, folds: int) -> Validation:
     """`decided` holds the labels given to the `held` rows. Samples in one of the `groups` count as one."""
-    truth, sizes = labels.members[held], labels.members.sum(axis=0)
+    truth = labels.members[held]
+    # The commonest class of all may be one that was never held out, and its baseline would be 0.
+    sizes = truth.sum(axis=0)
     commonest = np.broadcast_to(np.arange(len(sizes)) == sizes.argmax(), truth.shape)
     distinct = np.array([len(np.unique(groups[own])) for own in labels.members.T])
     result = figures(truth, decided)
+    # To Micro-F1, no answer is only half a mistake. With one label a sample it must be a whole one.
+    unanswered = ~decided.any(axis=1) & (not labels.multi_label)
+    padded = np.pad(truth, ((0, 0), (0, 1))), np.column_stack([decided, unanswered])
     return Validation(
-        *(result.accuracy, result.micro_f1, result.macro_f1),
-        *micro_f1_interval(truth, decided, groups[held]),
+        *(result.accuracy, figures(*padded).micro_f1, result.macro_f1),
+        *micro_f1_interval(*padded, groups[held]),
         baseline=figures(truth, commonest).micro_f1,
         samples=len(held),
         folds=folds,

@@ -1,17 +1,17 @@
 """The documents that a topic model learns from or is measured on."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
-from textgraph.core.errors import InputError, require
+from textgraph.core.errors import require
 from textgraph.core.interning import Keys
-from textgraph.core.labels import Labelling, Labels, names_in
+from textgraph.core.labels import Labelling, Labels, identity, names_in
 from textgraph.core.progress import counted, notice
 from textgraph.features.duplicates import fingerprints
+from textgraph.jobs.topics.patterns import without
 from textgraph.selection.search import require_classes
 
 
@@ -40,6 +40,7 @@ class Examples:
         written = [bool(text) and not text.isspace() for text in texts]
         if not all(written):
             notice(f"left out {counted(written.count(False), 'document')} without text")
+            _report_emptied_classes(names, written)
         unlabelled = [text for text, own in compress(zip(texts, names, strict=True), written) if not own]
         rows = [row for row, own in enumerate(names) if own and written[row]]
         prints = fingerprints(texts[row] for row in rows)
@@ -56,20 +57,6 @@ class Examples:
         return cls([texts[row] for row in rows], known, [ids[row] for row in rows], prints, unlabelled)
 
 
-def without(patterns: Sequence[str], texts: Iterable[str]) -> list[str]:
-    """The texts with a space for each match, in any letter case. `^` and `$` match at every line."""
-    require(not isinstance(texts, str | bytes), "expected a list of texts, not a single text")
-    texts = list(texts)
-    require(all(isinstance(text, str) for text in texts), "every text must be a string")
-    for pattern in patterns:
-        try:
-            compiled = re.compile(pattern, re.IGNORECASE | re.MULTILINE)
-        except (re.PatternError, OverflowError, RecursionError) as error:
-            raise InputError(f'"{pattern}" is not a regular expression: {error}') from error
-        texts = [compiled.sub(lambda match: match[0] and " ", text) for text in texts]
-    return texts
-
-
 def paired(texts: list[str], labels: Iterable[Labelling]) -> tuple[list[str], list[list[str]]]:
     names = [names_in(labelling) for labelling in labels]
     require(len(texts) == len(names), f"there are {len(texts)} texts, but {len(names)} labels")
@@ -84,11 +71,21 @@ def ids_for(texts: Sequence[str], ids: Sequence[str] | None) -> Sequence[str]:
 
 
 def merge_copies(prints: Keys, names: list[list[str]]) -> tuple[list[int], list[list[str]]]:
-    """Where each distinct text first stands, and the labels of all its copies."""
+    """Where each distinct text first stands, and the labels of all its copies.
+
+    Documents without text, such as two unreadable files, are not copies of one another.
+    """
     merged: dict[int, tuple[int, list[str]]] = {}
+    blank = int(fingerprints([""])[0])
     for row, (key, own) in enumerate(zip(prints.tolist(), names, strict=True)):
-        merged.setdefault(key, (row, []))[1].extend(own)
+        merged.setdefault(-1 - row if key == blank else key, (row, []))[1].extend(own)
     return [row for row, _ in merged.values()], [own for _, own in merged.values()]
+
+
+def _report_emptied_classes(names: list[list[str]], written: list[bool]) -> None:
+    kept = set(map(identity, set[str]().union(*compress(names, written))))
+    if lost := sorted(name for name in set[str]().union(*names) if identity(name) not in kept):
+        notice(f"left out, since none of their documents has text: {', '.join(lost)}")
 
 
 def _report_disagreements(prints: Keys, labels: Labels) -> None:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from typing import Literal
 
 import numpy as np
 
 from textgraph.core.arrays import Floats
-from textgraph.features.characters import to_text
-from textgraph.features.tokens import Tokenizer
+from textgraph.features.characters import has_word, to_text
+from textgraph.features.tokens import Tokenizer, batches
 from textgraph.selection.decisions import strongest
 
 # A long text is not scored again without each of its words, but only without the likeliest of them.
@@ -26,14 +27,14 @@ class Reason:
     weight: float
 
 
-def reasons(text: str, label: str, log_odds: Callable[[list[str]], Floats], top: int) -> list[Reason]:
+def reasons(text: str, label: str, log_odds: Callable[[list[str], str], Floats], top: int) -> list[Reason]:
     """The `top` words for the label, and then the `top` against it."""
     terms = Tokenizer(punctuation=True).terms([text])
     distinct = np.unique_all(terms.keys)
     words = terms.spell(distinct.indices).splitlines()
-    suspects = np.flatnonzero([any(map(str.isalnum, word)) or not word.isascii() for word in words])
+    suspects = np.flatnonzero(list(map(has_word, words)))
     if len(suspects) > (room := max(_MOST_CHARACTERS_SCORED // len(terms.characters), 2 * top)):
-        alone = log_odds(["", *(words[suspect] for suspect in suspects)])
+        alone = log_odds(["", *(words[suspect] for suspect in suspects)], label)
         order = np.argsort((alone[1:] - alone[0]) * (1 + np.log(distinct.counts[suspects])))
         suspects = suspects[np.concatenate([order[: room // 2], order[-(room // 2) :]])]
 
@@ -42,7 +43,9 @@ def reasons(text: str, label: str, log_odds: Callable[[list[str]], Floats], top:
         characters[terms.starts[places, None] + np.arange(len(words[word]))] = _SPACE
         return to_text(characters)
 
-    odds = log_odds([to_text(terms.characters), *map(lacking, suspects.tolist())])
+    # A batch at a time, so that only one copy of a long text is ever held.
+    variants = chain([to_text(terms.characters)], map(lacking, suspects.tolist()))
+    odds = np.concatenate([log_odds(batch, label) for batch in batches(variants)])
     weights = odds[0] - odds[1:]
     return [
         Reason(

@@ -1,6 +1,5 @@
 """The words that are most typical of each class, and those that are too typical to be true."""
 
-import re
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -10,7 +9,9 @@ from textgraph.core.arrays import Floats, Integers
 from textgraph.core.labels import Labels
 from textgraph.core.model_file import Stored
 from textgraph.core.progress import notice
+from textgraph.features.characters import has_unspaced_script
 from textgraph.features.weighting import documents_by_class
+from textgraph.jobs.topics.patterns import pattern_for
 from textgraph.jobs.topics.views import Counted
 
 MOST_KEYWORDS = 50
@@ -84,13 +85,12 @@ class Keywords(Stored):
         return {names[self.classes[row]]: self.words[row] for row in np.flatnonzero(telling)[::-1]}
 
 
-def warn_of(giveaways: dict[str, str]) -> None:
+def warn_of(giveaways: dict[str, str], texts: list[str]) -> None:
+    among_unspaced = bool(giveaways) and any(map(has_unspaced_script, texts))
     for label, term in sorted(giveaways.items())[:_GIVEAWAYS_NAMED]:
-        pattern = r"\W+".join(map(re.escape, term.split()))
-        pattern = rf"\b{pattern}\b" if term.isascii() else pattern
         notice(
             f'warning: "{term}" gives the class "{label}" away; if new documents will not have it, '
-            f"remove it with --ignore-pattern '{pattern}'"
+            f"remove it with --ignore-pattern '{pattern_for(term, among_unspaced)}'"
         )
     if len(giveaways) > _GIVEAWAYS_NAMED:
         notice(f"warning: so do words of {len(giveaways) - _GIVEAWAYS_NAMED:,} more; see `topics explain`")

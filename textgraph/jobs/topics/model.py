@@ -15,9 +15,10 @@ from textgraph.core.progress import counted, notice
 from textgraph.embeddings.document_vectors import DocumentVectors
 from textgraph.embeddings.vectors import Vectors
 from textgraph.features.duplicates import fingerprints
-from textgraph.jobs.topics.examples import Examples, ids_for, merge_copies, paired, without
+from textgraph.jobs.topics.examples import Examples, ids_for, merge_copies, paired
 from textgraph.jobs.topics.keywords import Keyword, Keywords, warn_of
-from textgraph.jobs.topics.views import TextView, Vectoriser, Views
+from textgraph.jobs.topics.patterns import without
+from textgraph.jobs.topics.views import TextView, Vectoriser, Views, telling
 from textgraph.selection.candidates import Algorithm, TextFeatures, named
 from textgraph.selection.predictor import Evaluation, Prediction, Predictor, Scores
 from textgraph.selection.search import fit_one
@@ -86,7 +87,9 @@ class TopicModel(Stored):
             if "pairs" in predictor.features:
                 pairs = Keywords.of(views.counted("pairs"), examples.labels)
                 giveaways = pairs.giveaways(examples.labels.names) | giveaways
-        warn_of(giveaways)
+            if vectors is not None and "vectors" not in predictor.features:
+                notice("the word vectors are left out, since cross-validation did not show that they help")
+        warn_of(giveaways, examples.texts)
         vectorisers = {view.name: view.vectoriser() for view in used}
         return cls(
             vectorisers, predictor, keywords, list(ignore_patterns), multi_label, examples.fingerprints
@@ -128,16 +131,16 @@ class TopicModel(Stored):
         return self.typical_words.listed(self.predictor.classes, top)
 
     def explain(self, text: str, top: int = 10) -> list[Reason]:
-        """The words that speak most for and against the label that the text is given, if it gets one."""
+        """The words that speak most for and against each label that the text is given."""
         require_positive(top=top)
-        (label,) = (prediction.label for prediction in self.predict([text]))
-        if label is None:
-            return []
+        (text,) = without(self.ignore_patterns, [text])
+        (answer,) = self.predictor.predict([""], self._scores([text]))
 
-        def log_odds(texts: list[str]) -> Floats:
+        def log_odds(texts: list[str], label: str) -> Floats:
             return self.predictor.log_odds(self._scores(texts).logits, label)
 
-        return reasons(without(self.ignore_patterns, [text])[0], label, log_odds, top)
+        labels = answer.labels or filter(None, [answer.label])
+        return [reason for label in labels for reason in reasons(text, label, log_odds, top)]
 
     def suggest(
         self, texts: Iterable[str], ids: Sequence[str] | None = None, count: int = 20
@@ -151,8 +154,5 @@ class TopicModel(Stored):
 
     def _scores(self, texts: list[str]) -> Scores:
         matrices = {name: vectoriser.transform(texts) for name, vectoriser in self.vectorisers.items()}
-        # Any text has some known run of characters, so those are evidence only if there is nothing else.
-        telling = [matrix for name, matrix in matrices.items() if name != "characters" or len(matrices) == 1]
-        return Scores(
-            self.predictor.logits(matrices.__getitem__), np.any(list(map(has_evidence, telling)), axis=0)
-        )
+        evidence = np.any([has_evidence(matrices[name]) for name in telling(list(matrices))], axis=0)
+        return Scores(self.predictor.logits(matrices.__getitem__), evidence)

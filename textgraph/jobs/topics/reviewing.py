@@ -8,9 +8,10 @@ import numpy as np
 
 from textgraph.core.arrays import probabilities
 from textgraph.core.labels import Labelling
+from textgraph.core.progress import notice
 from textgraph.embeddings.vectors import Vectors
 from textgraph.jobs.topics.examples import Examples
-from textgraph.jobs.topics.searching import candidate, start_search, try_out, worth_trying
+from textgraph.jobs.topics.searching import candidate, if_possible, start_search, try_out, worth_trying
 from textgraph.jobs.topics.views import Views
 from textgraph.selection.candidates import QUICK_ALGORITHMS
 from textgraph.selection.comparison import Comparison, Contest
@@ -52,7 +53,8 @@ def compare_topics(
     contest.enter_auto(lambda: try_out(contest.search, views, "auto", "auto"))
     for name in dict.fromkeys([*_ALWAYS_COMPARED, *worth_trying(views)]):
         # Fresh views each time, so that the seconds include counting the terms.
-        contest.enter(name, Views(examples, vectors, None, seed, threads).named, candidate)
+        with if_possible(name):
+            contest.enter(name, Views(examples, vectors, None, seed, threads).named, candidate)
     return contest.results()
 
 
@@ -74,18 +76,22 @@ def audit_topics(
 
 def _doubtful_labels(views: Views) -> list[Finding]:
     search, labels = start_search(views), views.examples.labels
-    logits = try_out(search, views, "auto", "auto").logits
+    if not search.splits:
+        notice("no class has two documents, so no label can be checked")
+        return []
+    choice = try_out(search, views, "auto", "auto")
+    logits, answered = choice.logits, search.answered(choice)[:, None]
     truth, chances = labels.members[search.held], probabilities(logits, labels.multi_label)
     names, ids = labels.names, views.examples.ids
     if labels.multi_label:
-        rows, columns = np.nonzero(truth != (logits > 0))
+        rows, columns = np.nonzero((truth != (logits > 0)) & answered)
         given, doubts = truth[rows, columns], np.abs(logits[rows, columns])
         changes = [
             (names[k], None) if had else (None, names[k]) for k, had in zip(columns, given, strict=True)
         ]
         scores = np.abs(given - chances[rows, columns])
     else:
-        rows = np.flatnonzero(~(decide(logits, False) & truth).any(axis=1))
+        rows = np.flatnonzero((decide(logits, False) & ~truth & answered).any(axis=1))
         old, new = truth[rows].argmax(axis=1), logits[rows].argmax(axis=1)
         changes = [(names[before], names[after]) for before, after in zip(old, new, strict=True)]
         doubts = logits[rows, new] - logits[rows, old]

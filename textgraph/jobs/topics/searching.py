@@ -1,7 +1,12 @@
 """What `auto` tries on documents, and in what order."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
+from textgraph.core.errors import InputError
+from textgraph.core.progress import notice
 from textgraph.jobs.topics.views import TextView, Views
 from textgraph.selection.candidates import QUICK_ALGORITHMS, Algorithm, Candidate, TextFeatures, varied
 from textgraph.selection.search import Choice, Search
@@ -22,7 +27,7 @@ def start_search(views: Views) -> Search:
     examples = views.examples
     near = views.near_duplicates.groups(len(examples.texts))
     copies = np.unique_inverse(examples.fingerprints).inverse_indices
-    return Search(examples.labels, views.seed, views.threads, [near, copies])
+    return Search(examples.labels, views.seed, views.threads, [near, copies], views.evidence)
 
 
 def worth_trying(views: Views) -> list[str]:
@@ -59,8 +64,24 @@ def try_out(search: Search, views: Views, features: TextFeatures, algorithm: Alg
         names = ["naive-bayes", "logistic"][: 1 if features == "auto" else 2] * (algorithm == "auto")
         return [candidate(view, name) for name in names]
 
-    entries = [(own, [candidate(own, lead, costs[best]), *partners(own)]) for own in map(views.named, others)]
+    entries = []
+    # Without folds, nothing could speak for another view.
+    for name in others if search.splits else []:
+        with if_possible(name):
+            own = views.named(name)
+            entries.append((own, [candidate(own, lead, costs[best]), *partners(own)]))
     return search.choose([best, *search.run((view, partners(view)), *entries)], _WORTH_A_VIEW)
+
+
+@contextmanager
+def if_possible(name: str) -> Iterator[None]:
+    """Text can be too little for word2vec, which is no reason to give up on the other views."""
+    try:
+        yield
+    except InputError as error:
+        if name != "word2vec":
+            raise
+        notice(f"word2vec is not tried: {str(error).partition(';')[0]}")
 
 
 def candidate(view: TextView, algorithm: str, cost: float = 1.0) -> Candidate:

@@ -11,6 +11,7 @@ import numpy as np
 from textgraph.core.arrays import Floats, Integers
 from textgraph.core.interning import Keys
 from textgraph.features.bag_of_words import BagOfWords
+from textgraph.features.characters import has_word
 from textgraph.features.duplicates import fingerprints
 
 # Only this many of the most doubtful are compared with one another. The rest follow in order of doubt.
@@ -21,9 +22,7 @@ def worth_labelling(texts: list[str], margins: Floats, known: Keys, count: int) 
     """Up to `count` rows. Copies, `known` fingerprints and texts without words are passed over."""
     prints = fingerprints(texts)
     rows = np.sort(np.unique(prints, return_index=True)[1])
-    rows = rows[
-        ~np.isin(prints[rows], known) & np.array([any(map(str.isalnum, texts[row])) for row in rows], bool)
-    ]
+    rows = rows[~np.isin(prints[rows], known) & np.array([has_word(texts[row]) for row in rows], bool)]
     rows = rows[np.argsort(margins[rows], kind="stable")]
     doubtful, rest = rows[:_MOST_COMPARED], rows[_MOST_COMPARED:]
     if len(doubtful) > 1:

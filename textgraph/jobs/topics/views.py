@@ -8,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Integers, Sparse
+from textgraph.core.arrays import Flags, Floats, Integers, Sparse, has_evidence
 from textgraph.core.errors import InputError, require
 from textgraph.embeddings.document_vectors import DocumentVectors, SummedVectors
 from textgraph.embeddings.vectors import Vectors
+from textgraph.evaluation.splits import Split
 from textgraph.features.bag_of_words import BagOfWords
 from textgraph.features.duplicates import Pairs, near_duplicates
 from textgraph.features.vocabulary import vocabulary_of
@@ -60,6 +61,20 @@ class Counted:
     def damped(self) -> Sparse:
         return damped(self.counts)
 
+    def share_a_term(self, rows: Integers) -> Flags:
+        """Which of these rows have a term that some row outside them has."""
+        own = self.counts[rows]
+        return own @ (self._documents > np.bincount(own.indices, minlength=own.shape[1])) > 0
+
+    @cached_property
+    def _documents(self) -> Integers:
+        return np.bincount(self.counts.indices, minlength=self.counts.shape[1])
+
+
+def telling(names: list[str]) -> list[str]:
+    """Any text has some known run of characters, so those are evidence only if there is nothing else."""
+    return [name for name in names if name != "characters"] or names
+
 
 class Views:
     """Makes each view of the examples when it is asked for, and counts each kind of term only once."""
@@ -97,6 +112,19 @@ class Views:
         """The view under each weighting that it can have."""
         weighted_views = [self._weighted(name, self.counted(name), own) for own in _WEIGHTINGS.get(name, [])]
         return weighted_views or [self.named(name)]
+
+    def evidence(self, used: list[View], split: Split) -> Flags:
+        """Which held-out texts would be given a label at all by a model of these views."""
+        train, test = split
+        names = telling([view.name for view in used])
+        found = [
+            has_evidence(view.matrix(train)[test])
+            if view.values == "dense"
+            else self.counted(view.name if view.name == "characters" else "words").share_a_term(test)
+            for view in used
+            if view.name in names
+        ]
+        return np.any(found, axis=0)
 
     @cached_property
     def near_duplicates(self) -> Pairs:
