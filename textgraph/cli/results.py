@@ -5,7 +5,8 @@ import json
 import re
 import sys
 from collections.abc import Iterable
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -32,7 +33,7 @@ def show(results: Iterable[Any], json_lines: bool, kind: type[Any] | None = None
     records = map(_record, results)
     first = next(records, None)
     rows = (list(record.values()) for record in chain([first] if first else [], records))
-    columns = [field.name for field in fields(kind) if field.default is not None] if kind else []
+    columns = [own.name for own in fields(kind) if own.repr and own.default is not None] if kind else []
     _show_rows(list(first or columns), rows)
 
 
@@ -89,12 +90,18 @@ def describe(path: Path, samples: str, predictor: Predictor) -> None:
 
 
 def _record(result: Any) -> dict[str, Any]:
-    """A dataclass's fields, without the optional ones that are not set."""
+    """A dataclass's fields, without the optional ones that are not set or those that its `repr` omits."""
+    hidden = _hidden_fields(type(result))
     return {
         name: value
         for name, value in vars(result).items()
-        if value is not None or not hasattr(type(result), name)
+        if name not in hidden and (value is not None or not hasattr(type(result), name))
     }
+
+
+@cache
+def _hidden_fields(kind: Any) -> set[str]:
+    return {field.name for field in fields(kind) if not field.repr} if is_dataclass(kind) else set()
 
 
 def _show_rows(header: list[str], rows: Iterable[list[Any]]) -> None:

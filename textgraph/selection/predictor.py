@@ -46,6 +46,17 @@ class ClassFigures:
     support: int
 
 
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """What became of each labelled sample: a row for each of the `rows`, and a column for each class."""
+
+    rows: Integers
+    truth: Flags
+    decided: Flags
+    chances: Floats
+    multi_label: bool
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """The top-k figures, given with several labels, are those of a model told how many each sample has.
@@ -58,6 +69,7 @@ class Evaluation:
     micro_f1: float
     macro_f1: float
     classes: dict[str, ClassFigures]
+    outcomes: Outcomes = field(repr=False, compare=False)
     calibration_error: float | None = None
     top_k_micro_f1: float | None = None
     top_k_macro_f1: float | None = None
@@ -150,14 +162,14 @@ class Predictor(Stored):
         plain = figures(truth, decided)
         columns = (column.tolist() for column in (plain.precision, plain.recall, plain.f1, plain.support))
         classes = {name: ClassFigures(*row) for name, *row in zip(labels.names, *columns, strict=True)}
+        chances = np.pad(probabilities(scores.logits, self.multi_label) * scores.evidence[:, None], widths)
         extra: dict[str, float] = {}
         if self.multi_label:
             best = top_k(scores.logits, truth.sum(axis=1)) & scores.evidence[:, None]
             told = figures(truth, np.pad(best, widths))
             extra |= {"top_k_micro_f1": told.micro_f1, "top_k_macro_f1": told.macro_f1}
         else:
-            confidence = probabilities(scores.logits, False).max(axis=1) * scores.evidence
-            extra["calibration_error"] = calibration_error(confidence, (truth & decided).any(axis=1))
+            extra["calibration_error"] = calibration_error(chances.max(axis=1), (truth & decided).any(axis=1))
         new = np.ones(len(truth), np.bool_) if seen is None else ~seen[labelled]
         if new.any() and not new.all():
             rest = figures(truth[new], decided[new])
@@ -168,6 +180,7 @@ class Predictor(Stored):
             plain.micro_f1,
             plain.macro_f1,
             classes,
+            Outcomes(np.flatnonzero(labelled), truth, decided, chances, self.multi_label),
             seen_in_training=None if seen is None else int(np.count_nonzero(~new)),
             **extra,
         )
