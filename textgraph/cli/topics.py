@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from textgraph.cli import options, sorting, sources
+from textgraph.cli import clustering, options, sorting, sources
 from textgraph.cli.outputs import check_output
 from textgraph.cli.results import describe, show, show_evaluation, show_predictions
 from textgraph.cli.sources import ids_of, labels_of, texts_of
@@ -242,5 +242,6 @@ def suggest(
     show_predictions(suggested, json)
 
 
+app.command()(clustering.cluster)
 app.command()(sorting.sort)
 app.command()(sorting.undo)
