@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from textgraph.cli import options, sources, table_options
+from textgraph.cli import options, sources, table_exploring, table_options
 from textgraph.cli.outputs import check_output
 from textgraph.cli.results import describe, show, show_evaluation, show_one
 from textgraph.core.progress import counted, notice
@@ -150,6 +150,11 @@ def compare(
         table, target, task=task, overrides=overrides, everything=everything, seed=seed, threads=threads
     )
     show(results, json)
+
+
+app.command()(table_exploring.cluster)
+app.command()(table_exploring.project)
+app.command()(table_exploring.outliers)
 
 
 def _describe_regression(path: Path, samples: str, predictor: ValuePredictor) -> None:

@@ -9,9 +9,9 @@ import typer
 from textgraph.cli import clustering, options, sources, table_options
 from textgraph.cli.results import show
 from textgraph.core.progress import counted, notice
-lazy from textgraph.jobs.table.exploring_axes import project_table
-lazy from textgraph.jobs.table.exploring_clusters import Agreement, cluster_table
-lazy from textgraph.jobs.table.exploring_outliers import find_outliers
+lazy from textgraph.jobs.table.exploring.axes import project_table
+lazy from textgraph.jobs.table.exploring.clusters import Agreement, cluster_table
+lazy from textgraph.jobs.table.exploring.outliers import find_outliers
 lazy from textgraph.readers.data_tables import listed, read_data
 
 _EXPLAINED = {"pca": "variance", "lda": "variance between classes", "svd": "variance about zero"}
@@ -158,5 +158,6 @@ def _tell(agreement: Agreement) -> None:
     notice(
         f"pairs: {pairs.true_positives:,} rightly together, {pairs.false_positives:,} wrongly together, "
         f"{pairs.false_negatives:,} wrongly apart, {pairs.true_negatives:,} rightly apart; precision "
-        f"{pairs.precision:.1%}, recall {pairs.recall:.1%}, F1 {pairs.f1:.1%}, adjusted Rand {pairs.adjusted_rand:.3f}"
+        f"{pairs.precision:.1%}, recall {pairs.recall:.1%}, F1 {pairs.f1:.1%}, "
+        f"adjusted Rand {pairs.adjusted_rand:.3f}"
     )

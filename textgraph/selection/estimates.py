@@ -1,7 +1,7 @@
 """From matrices to predicted numbers: for a regression, what `predictor` is for classes."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -21,7 +21,10 @@ class Estimate:
 
 @dataclass(frozen=True)
 class Errors(Stored):
-    """The `baseline` figures are those of always giving the training targets' mean."""
+    """The `baseline` figures are those of always giving the training targets' mean.
+
+    `truth` and `predicted` come with an evaluation only, so that a model file holds no copy of the targets.
+    """
 
     samples: int
     mse: float
@@ -31,6 +34,8 @@ class Errors(Stored):
     r2: float
     baseline_mse: float
     baseline_mae: float
+    truth: Floats | None = field(default=None, repr=False, compare=False)
+    predicted: Floats | None = field(default=None, repr=False, compare=False)
 
     @classmethod
     def of(cls, truth: Floats, predicted: Floats, mean: float) -> Errors:

@@ -1,6 +1,6 @@
 """A model of one column of a table: training it, and what it can then be asked."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, islice
 from typing import Any
 
@@ -109,8 +109,8 @@ class TableModel(Stored):
             )
         if isinstance(self.predictor, Predictor):
             return self.predictor.evaluate(self._scores(self.predictor, coded), self.target.labels(table))
-        truth = self.target.values(table, columns.notation)
-        return Errors.of(truth, self._values(self.predictor, coded), self.predictor.mean)
+        truth, predicted = self.target.values(table, columns.notation), self._values(self.predictor, coded)
+        return replace(Errors.of(truth, predicted, self.predictor.mean), truth=truth, predicted=predicted)
 
     def explain(self, top: int | None = None) -> list[Insight]:
         """The columns' importances, a tree's rules, or a line's coefficients and residuals: `top` of each."""

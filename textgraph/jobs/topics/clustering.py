@@ -5,7 +5,7 @@ moves them by the evidence of all their words.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from operator import attrgetter
@@ -27,6 +27,7 @@ from textgraph.jobs.topics.examples import ids_for
 from textgraph.jobs.topics.keywords import MOST_KEYWORDS, Keywords
 from textgraph.jobs.topics.patterns import without
 from textgraph.jobs.topics.views import Counted
+from textgraph.reduction.plane import on_a_plane
 from textgraph.reduction.svd import TruncatedSVD
 from textgraph.selection.predictor import Prediction
 
@@ -54,10 +55,14 @@ class Topic:
 
 @dataclass(frozen=True)
 class FoundTopics:
-    """The `topics`, the largest first, and for each text in order the name of its own."""
+    """The `topics`, the largest first, and for each text in order the name of its own.
+
+    For a plot, `coordinates` put each text on a plane, or at NaN if it has no topic.
+    """
 
     topics: list[Topic]
     predictions: list[Prediction]
+    coordinates: Floats = field(repr=False, compare=False)
 
 
 def cluster_topics(
@@ -103,7 +108,9 @@ def cluster_topics(
     predictions = [Prediction(name, None, 0.0) for name in ids]
     for row, topic, confidence in zip(rows.tolist(), found, _confidences(space.weights, found), strict=True):
         predictions[row] = Prediction(ids[row], topics[topic].name, confidence)
-    return FoundTopics(topics, predictions)
+    coordinates = np.full((len(texts), 2), np.nan)
+    coordinates[rows] = on_a_plane(space.points(_AXES * clusters), seed, threads)
+    return FoundTopics(topics, predictions, coordinates)
 
 
 def _telling_weights(counts: Sparse) -> Sparse:
@@ -130,7 +137,7 @@ class _Space:
         undivided = _cohesion(weights, np.zeros(len(rows), np.int64))
 
         def merit(count: int) -> float:
-            clusters = self._kmeans(self._points(2 * count)[rows], count, restarts=2)
+            clusters = self._kmeans(self.points(2 * count)[rows], count, restarts=2)
             return float((_cohesion(weights, clusters) - undivided) / count**_PRICE_OF_TOPICS)
 
         # K-means cannot make more clusters than there are distinct rows.
@@ -139,11 +146,11 @@ class _Space:
 
     def clustered(self, count: int, algorithm: str) -> Integers:
         if algorithm == "kmeans":
-            return self._kmeans(self._points(_AXES * count), count)
+            return self._kmeans(self.points(_AXES * count), count)
         if algorithm == "agglomerative":
             tree = AgglomerativeClustering(count, threads=self.threads)
-            return tree.fit_predict(self._points(_AXES * count))
-        starts = [self._kmeans(self._points(axes * count), count) for axes in _MIXTURE_AXES]
+            return tree.fit_predict(self.points(_AXES * count))
+        starts = [self._kmeans(self.points(axes * count), count) for axes in _MIXTURE_AXES]
         evidence = self.weights * _EVIDENCE
         for smoothing in _SMOOTHINGS:
             mixture = MultinomialMixture(
@@ -157,7 +164,7 @@ class _Space:
     def _kmeans(self, points: Floats, count: int, restarts: int = _RESTARTS) -> Integers:
         return KMeans(count, restarts, seed=self.seed, threads=self.threads).fit_predict(points)
 
-    def _points(self, axes: int) -> Floats:
+    def points(self, axes: int) -> Floats:
         points = self._coordinates[:, :axes].copy()
         scale_to_unit_rows(points)
         return points

@@ -7,7 +7,7 @@ import numpy as np
 
 from textgraph.core.arrays import Floats
 from textgraph.core.progress import track
-from textgraph.jobs.table.exploring import Points
+from textgraph.jobs.table.exploring.points import Points
 from textgraph.jobs.table.overrides import Overrides
 from textgraph.supervised.mixed_bayes import MixedNaiveBayes
 

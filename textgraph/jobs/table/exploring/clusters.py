@@ -1,6 +1,6 @@
 """The groups into which a table's rows fall."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -10,15 +10,16 @@ from textgraph.clustering.agglomerative import AgglomerativeClustering, Linkage,
 from textgraph.clustering.clusterer import by_size, require_clusters
 from textgraph.clustering.gaussian_mixture import GaussianMixture
 from textgraph.clustering.kmeans import KMeans
-from textgraph.clustering.scree import scree
+from textgraph.clustering.scree import Scree, scree
 from textgraph.core.arrays import Floats, Integers, Matrix, dense
 from textgraph.core.errors import require_choice
 from textgraph.core.moments import column_moments
 from textgraph.core.progress import counted, notice, track
 from textgraph.evaluation.clusters import PairCounts, align, count_pairs
-from textgraph.jobs.table.exploring import Points
+from textgraph.jobs.table.exploring.points import Points
 from textgraph.jobs.table.overrides import Overrides
 from textgraph.reduction.pca import PCA
+from textgraph.reduction.plane import on_a_plane
 
 _MOST_CHOSEN, _ROWS_FOR_CHOICE = 12, 5_000
 _MOST_COLUMNS = 200
@@ -57,11 +58,18 @@ class Agreement:
 
 @dataclass(frozen=True)
 class FoundClusters:
-    """The `clusters` are numbered from 1, the largest. `rows` are in the table's order."""
+    """The `clusters` are numbered from 1, the largest. `rows` are in the table's order.
+
+    For a plot, `coordinates` put each row on the first two principal components, or at NaN without values.
+    `scree` is the curve, if one chose the number of clusters, and `merges` an agglomerative linkage matrix.
+    """
 
     clusters: list[Cluster]
     rows: list[Membership]
     agreement: Agreement | None
+    coordinates: Floats = field(repr=False, compare=False)
+    scree: Scree | None = field(repr=False, compare=False)
+    merges: Floats | None = field(repr=False, compare=False)
 
 
 def cluster_table(
@@ -93,22 +101,28 @@ def cluster_table(
         notice(f"reduced {matrix.shape[1]:,} columns to {reduced.shape[1]} principal components")
         matrix = reduced
     confidences: list[float | None] = [None] * len(points.table)
-    if algorithm == "mixture":
+    curve = merges = None
+    if algorithm != "mixture" and clusters is None:
+        curve = _scree(matrix, seed, threads)
+    count = curve.elbow if curve else clusters
+    if count is None or algorithm == "mixture":
         mixture = _mixture(dense(matrix), clusters, seed, threads)
         found = mixture.labels_
         confidences = [own or 0.0 for own in points.spread(mixture.predict_proba(matrix).max(axis=1))]
     elif algorithm == "agglomerative":
-        tree = AgglomerativeClustering(1, linkage, threads=threads).fit(matrix)
-        found = tree.cut(clusters or _elbow(matrix, seed, threads))
+        tree = AgglomerativeClustering(count, linkage, threads=threads).fit(matrix)
+        found, merges = tree.labels_, tree.linkage_matrix_
     else:
-        count = clusters or _elbow(matrix, seed, threads)
         found = KMeans(count, _RESTARTS, seed=seed, threads=threads).fit_predict(matrix)
     found = by_size(found)
     labels = [number and str(number) for number in points.spread(found + 1)]
     return FoundClusters(
         _described(points, found, threads),
-        list(map(Membership, points.ids, labels, confidences)),
+        list(map(Membership, points.ids, labels, confidences, strict=True)),
         None if classes is None else _agreement(classes, found),
+        points.placed(on_a_plane(matrix, seed, threads)),
+        curve,
+        merges,
     )
 
 
@@ -119,14 +133,12 @@ def _sample(matrix: Matrix, seed: int) -> tuple[Matrix, range]:
     return rows, range(1, 1 + min(_MOST_CHOSEN, distinct, (rows.shape[0] + 1) // 2))
 
 
-def _elbow(matrix: Matrix, seed: int, threads: int | None) -> int:
+def _scree(matrix: Matrix, seed: int, threads: int | None) -> Scree:
     curve = scree(*_sample(matrix, seed), seed=seed, threads=threads)
-    left = curve.inertias / (curve.inertias[0] or 1)
-    notice(
-        f"scree curve, the variance left by 1 to {len(left)} clusters: {' '.join(f'{own:.0%}' for own in left)}"
-    )
+    left = " ".join(f"{share:.0%}" for share in curve.inertias / (curve.inertias[0] or 1))
+    notice(f"scree curve, the variance left by 1 to {counted(curve.counts[-1], 'cluster')}: {left}")
     notice(f"chose {counted(curve.elbow, 'cluster')}, at its elbow; --clusters sets the number")
-    return curve.elbow
+    return curve
 
 
 def _mixture(matrix: Floats, clusters: int | None, seed: int, threads: int | None) -> GaussianMixture:

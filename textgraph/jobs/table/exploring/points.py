@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Integers, Matrix
+from textgraph.core.arrays import Floats, Integers, Matrix, dense
 from textgraph.core.errors import require
 from textgraph.core.progress import counted, notice
 from textgraph.jobs.table import kinds
@@ -55,7 +55,7 @@ class Points:
         return self.standardiser.transform(self.coded)
 
     def classes(self) -> Floats | None:
-        """The target's code in each of `rows`, with NaN for a gap, unless it holds amounts or there is none."""
+        """The target's code in each of `rows`, or NaN for a gap. None unless there is a target of classes."""
         if self.target is None:
             return None
         notation = self.columns.notation
@@ -70,6 +70,12 @@ class Points:
         codes = column.values(self.table, notation)[self.rows]
         require(not np.isnan(codes).all(), f'{self.table.source}: only empty rows have a "{self.target}"')
         return codes
+
+    def placed(self, coordinates: Matrix) -> Floats:
+        """From a point for each of `rows` to one for each row of the table, with NaN for the others."""
+        points = np.full((len(self.table), coordinates.shape[1]), np.nan)
+        points[self.rows] = dense(coordinates)
+        return points
 
     def spread(self, values: Floats | Integers) -> list[Any]:
         """From a value for each of `rows` to one for each row of the table, with None for the others."""

@@ -9,7 +9,7 @@ from textgraph.core.arrays import Floats, Matrix
 from textgraph.core.distances import squared_norms
 from textgraph.core.errors import InputError, require, require_choice, require_positive
 from textgraph.core.progress import counted, notice
-from textgraph.jobs.table.exploring import Points
+from textgraph.jobs.table.exploring.points import Points
 from textgraph.jobs.table.overrides import Overrides
 from textgraph.reduction.pca import PCA
 from textgraph.reduction.svd import TruncatedSVD
@@ -74,10 +74,8 @@ def project_table(
     elif most < wanted:
         notice(f"the {'classes' if algorithm == 'lda' else 'rows'} span only {counted(most, 'dimension')}")
         wanted = most
-    coordinates = np.full((len(points.table), wanted), np.nan)
-    coordinates[points.rows] = found[:, :wanted]
     labels = None if points.target is None else points.table[points.target]
-    return Projected(points.ids, coordinates, shares[:wanted].tolist(), labels)
+    return Projected(points.ids, points.placed(found[:, :wanted]), shares[:wanted].tolist(), labels)
 
 
 def _discriminants(points: Points, seed: int, threads: int | None) -> tuple[Matrix, Floats]:

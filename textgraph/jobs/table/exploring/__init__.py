@@ -1,0 +1,1 @@
+"""The jobs on a table that predict nothing: clusters, axes and outliers."""
