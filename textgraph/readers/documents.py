@@ -2,89 +2,70 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import batched
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.files import PathLike
-from textgraph.core.progress import counted, notice, track
+from textgraph.core.progress import notice, stage
 from textgraph.readers.files import files_under, read_bytes, suffix_of
 from textgraph.readers.folders import classes_of
 from textgraph.readers.formats import FORMATS, text_in
 from textgraph.readers.headers import LABEL_NAMES
 from textgraph.readers.layout import UNSURE, Document, Layout
+from textgraph.readers.parts import (
+    Entry,
+    File,
+    Part,
+    Unparsed,
+    in_parts,
+    report_unread,
+    unreadable,
+    without_labels,
+)
 from textgraph.readers.records import JSON_SUFFIXES, TABLE_SUFFIXES, from_table, records_in
 from textgraph.readers.sheets import SHEET_SUFFIXES
 from textgraph.readers.tables import read_table
-lazy from textgraph.readers.mail import split_mbox
+lazy from textgraph.readers.mail import read_messages
 
-__all__ = ["LABEL_NAMES", "Document", "Layout", "read_document", "read_documents", "read_labelled"]
+__all__ = [
+    "LABEL_NAMES",
+    "Document",
+    "Layout",
+    "Part",
+    "labelled_parts_of",
+    "parts_of",
+    "read_document",
+    "read_documents",
+    "read_labelled",
+    "report_unread",
+]
 
 _GUESSED = Layout()
 
 
-@dataclass(frozen=True)
-class Part:
-    """A short stretch of a source, which any process that sees the same files can read."""
-
-    documents: list[Document]
-
-    def read(self) -> list[Document]:
-        return self.documents
-
-
 def parts_of(source: PathLike, layout: Layout = _GUESSED) -> Iterator[Part]:
-    """`read_documents`, a part at a time."""
-    return map(Part, map(list, batched(read_documents(source, layout), 512, strict=False)))
+    """`read_documents`, a part at a time. A fault far into a table is raised when it is reached."""
+    return in_parts(_entries(os.fspath(source), layout, labelled=False))
 
 
 def labelled_parts_of(
     source: PathLike, layout: Layout = _GUESSED, unlabelled: Sequence[PathLike] = ()
 ) -> Iterator[Part]:
     """`read_labelled`, a part at a time."""
-    return map(Part, map(list, batched(read_labelled(source, layout, unlabelled), 512, strict=False)))
+    return in_parts(_labelled_entries(os.fspath(source), layout, unlabelled))
 
 
 def read_documents(source: PathLike, layout: Layout = _GUESSED) -> list[Document]:
     """Every document in a folder or a table, or the one in a file. One that cannot be read has no text."""
-    source = os.fspath(source)
-    if Path(source).is_dir():
-        documents = _read_files(source, [(file, None) for file in files_under(source)])
-    else:
-        documents = _read_source_file(source, layout, labelled=False)
-    require(documents, f"{source}: there are no documents in it")
-    return documents
+    return _read_all(source, parts_of(source, layout))
 
 
 def read_labelled(
     source: PathLike, layout: Layout = _GUESSED, unlabelled: Sequence[PathLike] = ()
 ) -> list[Document]:
     """The documents in class folders or a table, and then those of `unlabelled`, which get no labels."""
-    source = os.fspath(source)
-    place_of = _place_finder()
-    put_aside = [path for path in [Path(source, UNSURE)] if path.is_dir()]
-    pools = _unlabelled_files(source, [os.fspath(path) for path in (*unlabelled, *put_aside)], place_of)
-    if Path(source).is_dir():
-        files = list(files_under(source))
-        if pooled := {place_of(file) for pool in pools.values() for file in pool}:
-            files = [file for file in files if place_of(file) not in pooled]
-        documents = _read_files(source, classes_of(source, files, layout.depth))
-    else:
-        documents = _read_source_file(source, layout, labelled=True)
-        require(documents, f"{source}: there are no documents in it")
-    require(
-        any(document.labels for document in documents),
-        f"{source}: no labelled documents; give a folder that holds a folder for each class, "
-        "or a table with `label` and `text` columns",
-    )
-    for path, pool in pools.items():
-        if pool == [path]:
-            documents += [replace(document, labels=[]) for document in read_documents(path, layout)]
-        else:
-            documents += _read_files(path, [(file, None) for file in pool])
-    return documents
+    return _read_all(source, labelled_parts_of(source, layout, unlabelled))
 
 
 def read_document(path: PathLike) -> str:
@@ -95,6 +76,54 @@ def read_document(path: PathLike) -> str:
     except (InputError, PermissionError) as error:
         notice(explanation(error))
         return ""
+
+
+def _read_all(source: PathLike, parts: Iterable[Part]) -> list[Document]:
+    documents: list[Document] = []
+    with stage("Reading files") as advance:
+        for part in parts:
+            documents += part.read()
+            advance(len(part))
+    report_unread(source, sum(document.unreadable for document in documents), len(documents))
+    return documents
+
+
+def _entries(source: str, layout: Layout, labelled: bool) -> Iterator[Entry]:
+    if Path(source).is_dir():
+        entries = _in_files((file, None) for file in files_under(source))
+    else:
+        entries = _in_source_file(source, layout, labelled)
+    if (first := next(entries, None)) is None:
+        raise InputError(f"{source}: there are no documents in it")
+    yield first
+    yield from entries
+
+
+def _labelled_entries(source: str, layout: Layout, unlabelled: Sequence[PathLike]) -> Iterator[Entry]:
+    place_of = _place_finder()
+    put_aside = [path for path in [Path(source, UNSURE)] if path.is_dir()]
+    pools = _unlabelled_files(source, [os.fspath(path) for path in (*unlabelled, *put_aside)], place_of)
+    if Path(source).is_dir():
+        files = list(files_under(source))
+        if pooled := {place_of(file) for pool in pools.values() for file in pool}:
+            files = [file for file in files if place_of(file) not in pooled]
+        entries = _in_files(classes_of(source, files, layout.depth))
+    else:
+        entries = _entries(source, layout, labelled=True)
+    any_labelled = False
+    for entry in entries:
+        any_labelled = any_labelled or bool(entry.labels)
+        yield entry
+    require(
+        any_labelled,
+        f"{source}: no labelled documents; give a folder that holds a folder for each class, "
+        "or a table with `label` and `text` columns",
+    )
+    for path, pool in pools.items():
+        if pool == [path]:
+            yield from map(without_labels, _entries(path, layout, labelled=False))
+        else:
+            yield from _in_files((file, None) for file in pool)
 
 
 def _place_finder() -> Callable[[str], tuple[str, str]]:
@@ -126,52 +155,43 @@ def _unlabelled_files(
     return pools
 
 
-def _read_source_file(path: str, layout: Layout, labelled: bool) -> list[Document]:
+def _in_source_file(path: str, layout: Layout, labelled: bool) -> Iterator[Entry]:
     """A table that cannot be read is an error, since there is no telling how many documents it held."""
     suffix = suffix_of(path)
     if suffix in SHEET_SUFFIXES:
-        return from_table(read_table(path), layout, labelled)
+        yield from from_table(read_table(path), layout, labelled)
+        return
     try:
+        if suffix == ".mbox":
+            yield from _in_mbox(path, None)
+            return
         data = read_bytes(path)
         if suffix in FORMATS or data.startswith(b"%PDF-"):
-            return _documents_in(path, data, None, [])
+            yield Unparsed(path, [], data, suffix)
+            return
         text = text_in(path, data, suffix)
     except (InputError, PermissionError) as error:
         if labelled or suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
             raise
-        return [_unreadable(path, None, error, [])]
+        yield unreadable(path, [], error)
+        return
     records = records_in(path, text, suffix, layout, labelled)
-    return [Document(path, text, [])] if records is None else records
+    yield from [Document(path, text, [])] if records is None else records
 
 
-def _read_files(source: str, files: Sequence[tuple[str, str | None]]) -> list[Document]:
-    documents: list[Document] = []
-    unread: list[str] = []
-    for path, label in track(files, "Reading files"):
+def _in_files(files: Iterable[tuple[str, str | None]]) -> Iterator[Entry]:
+    working_directory = functools.cache(os.getcwd)
+    for path, label in files:
+        labels = [label] if label else []
+        if suffix_of(path) != ".mbox":
+            yield File(path, labels, "" if os.path.isabs(path) else working_directory())  # noqa: PTH117
+            continue
         try:
-            documents += _documents_in(path, read_bytes(path), label, unread)
+            yield from _in_mbox(path, label)
         except (InputError, OSError) as error:
-            documents.append(_unreadable(path, label, error, unread))
-    if unread:
-        notice(f"{source}: could not read {len(unread):,} of {counted(len(documents), 'document')}")
-    return documents
+            yield unreadable(path, labels, error)
 
 
-def _documents_in(path: str, data: bytes, label: str | None, unread: list[str]) -> list[Document]:
-    if (suffix := suffix_of(path)) != ".mbox":
-        return [Document(path, text_in(path, data, suffix), [label] if label else [])]
-    documents = []
-    messages = split_mbox(data)
-    for number, message in enumerate(messages, 1):
-        name = f"{path}:{number}" if len(messages) > 1 else path
-        try:
-            documents.append(Document(name, text_in(name, message, ".eml"), [label] if label else []))
-        except InputError as error:
-            documents.append(_unreadable(name, label, error, unread))
-    return documents
-
-
-def _unreadable(name: str, label: str | None, error: Exception, unread: list[str]) -> Document:
-    notice(explanation(error))
-    unread.append(name)
-    return Document(name, "", [label] if label else [])
+def _in_mbox(path: str, label: str | None) -> Iterator[Entry]:
+    for message in read_messages(path):
+        yield Unparsed(message.id, [label] if label else [], message.data, ".eml")

@@ -33,9 +33,9 @@ def opened(path: PathLike) -> Iterator[BufferedIOBase]:
         yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
 
 
-def read_bytes(path: PathLike) -> bytes:
-    """All that `opened` would give, without the cost of a buffer."""
-    with _unbuffered(path) as file:
+def read_bytes(path: PathLike, directory: str = "") -> bytes:
+    """All that `opened` would give, without the cost of a buffer. A relative path starts at `directory`."""
+    with _unbuffered(path, directory) as file:
         data = file.readall()
     if not data.startswith(_GZIP):
         return data
@@ -43,9 +43,13 @@ def read_bytes(path: PathLike) -> bytes:
         return gzip.decompress(data)
 
 
-def _unbuffered(path: PathLike) -> FileIO:
+def _unbuffered(path: PathLike, directory: str = "") -> FileIO:
     if path != STANDARD_INPUT:
-        return FileIO(path)
+        try:
+            return FileIO(os.path.join(directory, path))  # noqa: PTH118
+        except OSError as error:
+            error.filename = os.fspath(path)
+            raise
     if not sys.stdin:
         # Not an `InputError`, which would pass for one unreadable document among others.
         raise OSError("standard input is closed; name a file")

@@ -2,6 +2,7 @@
 
 import functools
 import re
+import threading
 from collections.abc import Callable
 from contextlib import closing
 from io import BytesIO
@@ -23,6 +24,8 @@ _DOCX_MARKS = re.compile(
     r'|^(?:foot|end)note-?\d+\)\t|<a href="[^"]*">|</a>|</?latex>',
     re.MULTILINE,
 )
+# PDFium serves one thread at a time, and the filters of warnings belong to the whole process.
+_ONE_AT_A_TIME = threading.Lock()
 
 
 def text_in(path: str, data: bytes, suffix: str) -> str:
@@ -48,12 +51,15 @@ def _markdown(path: str, data: bytes) -> str:
 
 @functools.cache
 def _markdown_parser() -> MarkdownIt:
-    return MarkdownIt()
+    parser = MarkdownIt()
+    # It compiles its rules at their first use, which two threads must not share.
+    parser.render("*a*")
+    return parser
 
 
 def _pdf(path: str, data: bytes) -> str:
     try:
-        with closing(pypdfium2.PdfDocument(data)) as document:
+        with _ONE_AT_A_TIME, closing(pypdfium2.PdfDocument(data)) as document:
             text = "\n".join(map(_page_text, document))
     except pypdfium2.PdfiumError as error:
         locked = error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY)
@@ -72,6 +78,7 @@ def _page_text(page: pypdfium2.PdfPage) -> str:
 def _docx(path: str, data: bytes) -> str:
     # Its warnings are about numbering and styles, which have no bearing on the words.
     with (
+        _ONE_AT_A_TIME,
         warnings.catch_warnings(action="ignore"),
         docx2python(BytesIO(data), duplicate_merged_cells=False) as document,
     ):

@@ -13,6 +13,7 @@ class Document:
     id: str
     text: str
     labels: list[str]
+    unreadable: bool = False
 
 
 @dataclass(frozen=True)
