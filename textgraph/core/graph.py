@@ -30,16 +30,37 @@ class Graph(Stored):
     def of(cls, thing: GraphLike) -> Graph:
         """Checks the weights. A matrix is directed unless it is symmetric, and its nodes count from "0"."""
         if isinstance(thing, Graph):
-            links = Links.of_matrix(thing.adjacency, thing.nodes)
-            return links.merged(thing.directed or not links.is_undirected)
+            graph = cls.of_matrix(thing.adjacency, thing.nodes)
+            return replace(graph, directed=thing.directed or graph.directed)
         if sparse.issparse(thing):
-            links = Links.of_matrix(thing)
-            return links.merged(not links.is_undirected)
+            return cls.of_matrix(thing)
         if isinstance(thing, nx.Graph):
             return Links.of_networkx(thing).merged(thing.is_directed())
         raise InputError(
             f"expected a Graph, a networkx graph or a scipy sparse matrix, got {type(thing).__name__}"
         )
+
+    @classmethod
+    def of_matrix(cls, matrix: Any, nodes: Sequence[str] | None = None, first: int = 0) -> Graph:
+        """Unless the `nodes` are given, they are numbered from `first`."""
+        shape = " by ".join(map(str, matrix.shape))
+        require(
+            matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1],
+            f"the matrix is {shape}; a graph needs a square one",
+        )
+        require(matrix.dtype.kind in "biuf", "the matrix must hold real numbers")
+        size = matrix.shape[0]
+        names = [str(node) for node in (range(first, first + size) if nodes is None else nodes)]
+        require(len(names) == size, f"there are {len(names):,} nodes, but the matrix is {shape}")
+        _require_distinct(names)
+        summed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+        summed.sum_duplicates()
+        summed.eliminate_zeros()
+        _require_weights(names, summed)
+        adjacency = sparse.csr_array(
+            (summed.data, _narrowed(summed.indices), _narrowed(summed.indptr)), shape=summed.shape
+        )
+        return cls(names, adjacency, not _are_equal(adjacency, adjacency.T.tocsr()))
 
     @classmethod
     def from_edges(
@@ -72,7 +93,7 @@ class Graph(Stored):
     def joined(self, other: Graph) -> Graph:
         """This graph's nodes come first, and it decides the direction and the weight of an edge in both."""
         own = self.including(other.nodes)
-        links = Links.of_matrix(other.adjacency, other.nodes)
+        links = Links.of_graph(Graph.of_matrix(other.adjacency, other.nodes))
         places = _numbered(other.nodes, own.nodes)
         added = replace(links, nodes=own.nodes, ends=places[links.ends]).merged(self.directed).adjacency
         new = added - added.multiply(own.adjacency.astype(np.bool_))
@@ -92,9 +113,8 @@ class Links:
     two_way: Flags | bool = False
 
     def __post_init__(self) -> None:
-        require(len(set(self.nodes)) == len(self.nodes), "two nodes have the same name when written as text")
         if self.weights is not None:
-            for edge in np.flatnonzero(~np.isfinite(self.weights) | (self.weights < 0))[:1]:
+            for edge in _first_bad(self.weights):
                 weight, (source, target) = self.weights[edge], self.ends[edge]
                 raise _bad_weight(self.nodes[source], self.nodes[target], f"{weight:g}", weight < 0)
 
@@ -116,56 +136,83 @@ class Links:
         """An edge without the `weight` attribute has 1."""
         edges = [(str(u), str(v), data.get(weight or "")) for u, v, data in graph.edges(data=True)]
         weighted = any(edge[2] is not None for edge in edges)
+        _require_distinct(nodes := [str(node) for node in graph])
         links = cls.between(
             [edge[0] for edge in edges],
             [edge[1] for edge in edges],
             np.array([_as_weight(*edge) for edge in edges]) if weighted else None,
-            [str(node) for node in graph],
+            nodes,
         )
         return replace(links, two_way=not graph.is_directed())
 
     @classmethod
-    def of_matrix(cls, matrix: Any, nodes: Sequence[str] | None = None, first: int = 0) -> Links:
-        """Unless the `nodes` are given, they are numbered from `first`."""
-        shape = " by ".join(map(str, matrix.shape))
-        require(
-            matrix.ndim == 2 and matrix.shape[0] == matrix.shape[1],
-            f"the matrix is {shape}; a graph needs a square one",
-        )
-        require(matrix.dtype.kind in "biuf", "the matrix must hold real numbers")
-        size = matrix.shape[0]
-        names = [str(node) for node in (range(first, first + size) if nodes is None else nodes)]
-        require(len(names) == size, f"there are {len(names):,} nodes, but the matrix is {shape}")
-        summed = sparse.csr_array(matrix, dtype=np.float64, copy=True)
-        summed.sum_duplicates()
-        summed.eliminate_zeros()
-        symmetric = not (summed - summed.T).count_nonzero()
-        entries = (sparse.triu(summed) if symmetric else summed).tocoo()
-        return cls(names, np.column_stack(entries.coords).astype(np.int32), entries.data, symmetric)
-
-    @property
-    def is_undirected(self) -> bool:
-        return bool(np.all(self.two_way))
+    def of_graph(cls, graph: Graph) -> Links:
+        entries = (graph.adjacency if graph.directed else sparse.triu(graph.adjacency)).tocoo()
+        return cls(graph.nodes, np.column_stack(entries.coords), entries.data, not graph.directed)
 
     def merged(self, directed: bool) -> Graph:
         """Repeats become one edge, with the sum of any weights. A weight of 0 is no link."""
-        values = np.ones(len(self.ends)) if self.weights is None else np.asarray(self.weights, np.float64)
         back = (self.ends[:, 0] != self.ends[:, 1]) & (self.two_way if directed else True)
-        shape = len(self.nodes), len(self.nodes)
-        forth = sparse.csr_array((values, (self.ends[:, 0], self.ends[:, 1])), shape=shape)
-        returns = sparse.csr_array((values[back], (self.ends[back, 1], self.ends[back, 0])), shape=shape)
-        adjacency = forth + returns
-        adjacency.eliminate_zeros()
-        if self.weights is None:
-            adjacency.data[:] = 1
+        adjacency = self._pattern(back) if self.weights is None else self._sums(self.weights, back)
         return Graph(self.nodes, adjacency, directed)
+
+    def _pattern(self, back: Flags) -> Sparse:
+        """Sorting each link as one number takes a fraction of the time that scipy takes to place them."""
+        size, count = len(self.nodes), len(self.ends)
+        keys = np.empty(count + np.count_nonzero(back), "<i8")
+        targets, sources = keys.view("<i4").reshape(-1, 2).T
+        sources[:count], targets[:count] = self.ends.T
+        sources[count:], targets[count:] = self.ends[:, 1][back], self.ends[:, 0][back]
+        keys.sort()
+        new = np.ones(len(keys), np.bool_)
+        np.not_equal(keys[1:], keys[:-1], out=new[1:])
+        starts = np.searchsorted(keys, np.arange(size + 1) << 32)
+        starts -= np.searchsorted(np.flatnonzero(~new), starts)
+        indices = targets[new]
+        # Their memory is taken over by the weights.
+        del keys, sources, targets
+        return sparse.csr_array((np.ones(len(indices)), indices, _narrowed(starts)), shape=(size, size))
+
+    def _sums(self, weights: Floats, back: Flags) -> Sparse:
+        values, shape = np.asarray(weights, np.float64), (len(self.nodes), len(self.nodes))
+        sources, targets = self.ends.T
+        returns = sparse.csr_array((values[back], (targets[back], sources[back])), shape=shape)
+        adjacency = sparse.csr_array((values, (sources, targets)), shape=shape) + returns
+        adjacency.eliminate_zeros()
+        _require_weights(self.nodes, adjacency)
+        return adjacency
 
 
 def linked(adjacency: Sparse) -> Flags:
     """Which nodes have a link to or from another."""
-    sources, targets = adjacency.nonzero()
-    ends = np.concatenate([sources[sources != targets], targets[sources != targets]])
-    return np.bincount(ends, minlength=adjacency.shape[0]) > 0
+    loops = adjacency.diagonal() != 0
+    found: Flags = adjacency.count_nonzero(axis=1) > loops
+    return found if found.all() else found | (adjacency.count_nonzero(axis=0) > loops)
+
+
+def _narrowed(indices: Integers) -> Integers:
+    """scipy keeps the widest type that it is given, for both of a matrix's arrays of indices."""
+    return indices.astype(np.int32, copy=False) if indices.max(initial=0) < 2**31 else indices
+
+
+def _are_equal(one: Sparse, other: Sparse) -> bool:
+    return all(
+        np.array_equal(getattr(one, part), getattr(other, part)) for part in ("indptr", "indices", "data")
+    )
+
+
+def _require_distinct(nodes: list[str]) -> None:
+    require(len(set(nodes)) == len(nodes), "two nodes have the same name when written as text")
+
+
+def _first_bad(weights: Floats) -> Integers:
+    return np.flatnonzero(~np.isfinite(weights) | (weights < 0))[:1]
+
+
+def _require_weights(nodes: list[str], adjacency: Sparse) -> None:
+    for link in _first_bad(adjacency.data):
+        source, weight = np.searchsorted(adjacency.indptr, link, "right") - 1, adjacency.data[link]
+        raise _bad_weight(nodes[source], nodes[adjacency.indices[link]], f"{weight:g}", weight < 0)
 
 
 def _numbered(names: Sequence[str], nodes: Sequence[str]) -> Integers:

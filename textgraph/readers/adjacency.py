@@ -12,6 +12,7 @@ from textgraph.readers.edge_weights import weights_in
 from textgraph.readers.graph_formats import opening
 from textgraph.readers.listing import Listing, Weighting, naming
 from textgraph.readers.matrices import matrix_listing
+from textgraph.readers.packed_rows import PackedRows
 from textgraph.readers.rows import TITLE_ROWS, Rows, column_key
 
 # networkx writes its command line first, with no space after the mark.
@@ -58,8 +59,11 @@ def _split_further(lists: list[list[str]]) -> list[list[str]]:
     return max(lists, split, key=lambda lists: sum(cell in nodes for cells in lists for cell in cells[1:]))
 
 
-def is_grid(rows: Rows) -> bool:
+def is_grid(packed: PackedRows) -> bool:
     """Whether this is a square of numbers, with the same names on two sides or else a diagonal of zeros."""
+    if packed.widths[:TITLE_ROWS].max() < len(packed) - TITLE_ROWS:
+        return False
+    rows = packed.unpacked()
     if (top := _names_row(rows)) is not None:
         return len(rows.cells[top]) > 3 or not rows.cells[top][0]
     size = len(rows.cells)
@@ -78,7 +82,8 @@ def grid_listing(rows: Rows, weighting: Weighting) -> Listing:
         if len(cells) > size or (nodes is None and len(cells) < size):
             raise rows.error(row, f"{len(cells)} cells, but {size} rows; an adjacency matrix is square")
     filled = [[cell or "0" for cell in cells] + ["0"] * (size - len(cells)) for cells in rows.cells]
-    matrix = np.column_stack([weights_in(replace(rows, cells=filled), column) for column in range(size)])
+    packed = PackedRows.of(replace(rows, cells=filled))
+    matrix = np.column_stack([weights_in(packed, column) for column in range(size)])
     with naming(rows.path):
         return matrix_listing(matrix, weighting, f"an adjacency matrix, {separation(rows)}", nodes)
 

@@ -9,7 +9,7 @@ from textgraph.readers.rows import SEPARATORS, Rows, column_key, find_column, re
 from textgraph.readers.sheets import SHEET_SUFFIXES
 from textgraph.readers.tables import read_table
 
-_MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+MAYBE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
 
 
 def read_cells(path: PathLike) -> Rows:
@@ -49,7 +49,7 @@ def require_plain_numbers(rows: Rows, cells: list[str], what: str) -> None:
     """Semicolons go with decimal commas. The other mark may be for thousands, unless a cell rules it out."""
     other = "." if rows.separator == ";" else ","
     marked = [row for row, cell in enumerate(cells) if other in cell]
-    if marked and all(_MAYBE_THOUSANDS.fullmatch(cells[row]) for row in marked):
+    if marked and all(MAYBE_THOUSANDS.fullmatch(cells[row]) for row in marked):
         cell = cells[marked[0]]
         raise rows.error(
             marked[0],

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from textgraph.core.arrays import Flags
 from textgraph.core.errors import require
 from textgraph.core.graph import Links
 from textgraph.core.labels import identity
@@ -13,6 +14,7 @@ from textgraph.readers.cells import column_title, number_in, separation
 from textgraph.readers.edge_weights import weight_column, weights_in
 from textgraph.readers.graph_formats import opening
 from textgraph.readers.listing import Listing, Weighting
+from textgraph.readers.packed_rows import PackedRows
 from textgraph.readers.rows import TITLE_ROWS, Rows, column_key, find_column
 
 _THING = "(node|user|vertex)?(id|name)?"
@@ -32,94 +34,103 @@ class _Layout:
     target: int = 1
 
 
-def edge_listing(rows: Rows, header: bool | None, weighting: Weighting) -> Listing:
+def edge_listing(rows: PackedRows, header: bool | None, weighting: Weighting) -> Listing:
     layout, rows = _find_layout(_without_top_comments(rows), header)
-    require(rows.cells, f"{rows.path}: there are no edges in it")
-    _require_even(rows, layout)
-    names = layout.header or (_names_in_comment(rows) if header is None else [])
+    require(len(rows), f"{rows.path}: there are no edges in it")
     ends = layout.source, layout.target
-    others = [column for column in range(len(names or rows.cells[0])) if column not in ends]
+    links = Links(*rows.numbered(*ends))
+    _require_even(rows, layout, links)
+    names = layout.header or (_names_in_comment(rows) if header is None else [])
+    others = [column for column in range(len(names) or rows.widths[0]) if column not in ends]
     column, doubt = weight_column(rows, names, others, weighting)
-    weights = None if column is None else weights_in(rows, column)
-    links = Links.between(rows.column(layout.source), rows.column(layout.target), weights)
-    kind = _direction_column(rows, names)
-    kinds = np.array([] if kind is None else list(map(identity, rows.column(kind))), np.str_)
-    if directed := "directed" in kinds:
-        links = replace(links, two_way=np.isin(kinds, ["undirected", "mutual"]))
+    if column is not None:
+        links = replace(links, weights=weights_in(rows, column))
+    kind, directed, two_way = _directions(rows, names)
     notes = [
-        separation(rows),
+        separation(rows[:0].unpacked()),
         "a header" if layout.header else "a header in a comment" if names else "no header",
     ]
     if names:
         notes.append(f"from {column_title(names, ends[0])} to {column_title(names, ends[1])}")
-    notes.append("no weights" if column is None else f"weights in {column_title(names, column)}")
+    notes.append("no weights" if column is None else f"weights in {column_title(names, column)}{doubt}")
     if unused := [column_title(names, other) for other in others if other not in (column, kind)]:
-        notes.append(f"not used: {', '.join(unused[:5])}{', ...' if unused[5:] else ''}{doubt}")
+        more = ", ..." if unused[5:] else ""
+        notes.append(f"not used: {', '.join(unused[:5])}{more}{doubt if column is None else ''}")
     if header is None and not names:
         _doubt_first_row(rows)
     _doubt_comments(rows)
-    return Listing(links, directed, notes)
+    return Listing(replace(links, two_way=two_way), directed, notes)
 
 
-def _require_even(rows: Rows, layout: _Layout) -> None:
-    sources, targets = rows.column(layout.source), rows.column(layout.target)
-    width = len(layout.header or rows.cells[0])
-    for row, (source, target, cells) in enumerate(zip(sources, targets, rows.cells, strict=True)):
-        if not source or not target:
-            blank = column_title(layout.header, layout.target if source else layout.source)
-            remedy = "fill it or remove the row" if layout.header else _OR_ADJACENCY
-            raise rows.error(row, f"an edge needs two nodes, but {blank} is blank; {remedy}")
-        if len(cells) != width and not layout.header:
-            raise rows.error(
-                row,
-                f"{len(cells)} cells, but line {rows.lines[0]} has {width}; "
-                f"give one edge a row or, {_OR_ADJACENCY}",
-            )
-        if len(cells) > width:
-            raise rows.error(
-                row,
-                f"{len(cells)} cells, but {width} columns; "
-                f"quote names that hold the separator or, {_OR_ADJACENCY}",
-            )
+def _require_even(rows: PackedRows, layout: _Layout, links: Links) -> None:
+    width = len(layout.header) or rows.widths[0]
+    faulty = rows.widths > width if layout.header else rows.widths != width
+    if "" in links.nodes:
+        faulty |= (links.ends == links.nodes.index("")).any(axis=1)
+    if not faulty.any():
+        return
+    row = int(faulty.argmax())
+    source, target = (links.nodes[end] for end in links.ends[row])
+    if not source or not target:
+        blank = column_title(layout.header, layout.target if source else layout.source)
+        remedy = "fill it or remove the row" if layout.header else _OR_ADJACENCY
+        raise rows.error(row, f"an edge needs two nodes, but {blank} is blank; {remedy}")
+    if layout.header:
+        fault = f"{width} columns; quote names that hold the separator"
+    else:
+        fault = f"line {rows.lines[0]} has {width}; give one edge a row"
+    raise rows.error(row, f"{rows.widths[row]} cells, but {fault} or, {_OR_ADJACENCY}")
 
 
-def _direction_column(rows: Rows, header: list[str]) -> int | None:
-    """Gephi's Type. In other tables that name is a relation's."""
-    column = find_column(header, ["type"])
-    if column is None:
-        return None
-    return column if set(map(identity, set(rows.column(column)))) <= _DIRECTIONS else None
+def _directions(rows: PackedRows, header: list[str]) -> tuple[int | None, bool, Flags | bool]:
+    """Gephi's Type: its column, whether any edge is directed, and then which are not.
+
+    In other tables that name is a relation's.
+    """
+    if (column := find_column(header, ["type"])) is None:
+        return None, False, False
+    names, numbers = rows.numbered(column)
+    kinds = list(map(identity, names))
+    if not _DIRECTIONS.issuperset(kinds):
+        return None, False, False
+    directed = "directed" in kinds
+    return column, directed, directed and np.isin(kinds, ["undirected", "mutual"])[numbers[:, 0]]
 
 
-def _doubt_first_row(rows: Rows) -> None:
-    names = rows.cells[0][:2]
-    if all(number_in(name) is None for name in names) and all(map(set(names).isdisjoint, rows.cells[1:])):
+def _doubt_first_row(rows: PackedRows) -> None:
+    names = rows.row(0)[:2]
+    if all(number_in(name) is None for name in names) and not _holds_any(rows[1:], names):
         notice(f"{rows.path}:{rows.lines[0]}: {names} is read as an edge; if it is a header, use --header")
 
 
-def _doubt_comments(rows: Rows) -> None:
-    marked = [row for row, cells in enumerate(rows.cells) if cells[0].startswith("#")]
-    if 0 < len(marked) < len(rows.cells) / 2:
+def _holds_any(rows: PackedRows, names: list[str]) -> bool:
+    return any(batch.holds(name).any() for batch in rows.batches() for name in names)
+
+
+def _doubt_comments(rows: PackedRows) -> None:
+    marked = rows.starts_with("#")
+    if 0 < np.count_nonzero(marked) < len(rows) / 2:
+        row = int(marked.argmax())
         notice(
-            f'{rows.path}:{rows.lines[marked[0]]}: "{rows.cells[marked[0]][0]}" is read as a node; '
+            f'{rows.path}:{rows.lines[row]}: "{rows.row(row)[0]}" is read as a node; '
             'for a comment, put a space after the "#"'
         )
 
 
-def _without_top_comments(rows: Rows) -> Rows:
+def _without_top_comments(rows: PackedRows) -> PackedRows:
     """A mark with no space after it starts a node's name, such as #python, if its row is like an edge's."""
-    for row, cells in enumerate(rows.cells[:TITLE_ROWS]):
-        like_an_edge = len(cells) == len(rows.cells[-1]) and not cells[0].endswith(":")
+    for row, cells in enumerate(rows[:TITLE_ROWS].unpacked().cells):
+        like_an_edge = len(cells) == rows.widths[-1] and not cells[0].endswith(":")
         if like_an_edge or not cells[0].startswith(_COMMENT_MARKS) or _named_ends(cells):
-            return rows.after(row)
+            return rows[row:]
     return rows
 
 
-def _names_in_comment(rows: Rows) -> list[str]:
+def _names_in_comment(rows: PackedRows) -> list[str]:
     """SNAP names its columns in a comment, such as "# FromNodeId ToNodeId Time"."""
     for line in opening(rows.path).splitlines()[: rows.lines[0] - 1]:
         names = re.split(r"[\s,;|]+", line.lstrip("#% \t").strip())
-        if len(names) == len(rows.cells[0]) and _named_ends(names) == (0, 1):
+        if len(names) == rows.widths[0] and _named_ends(names) == (0, 1):
             return names
     return []
 
@@ -132,22 +143,25 @@ def _named_ends(cells: list[str]) -> tuple[int, int] | None:
     return None if source is None or target is None else (source, target)
 
 
-def _find_layout(rows: Rows, header: bool | None) -> tuple[_Layout, Rows]:
+def _find_layout(rows: PackedRows, header: bool | None) -> tuple[_Layout, PackedRows]:
     if header is False:
         return _Layout(), rows
-    for row, cells in enumerate(rows.cells[:TITLE_ROWS]):
+    sample = rows.sample()
+    for row, cells in enumerate(sample.cells[:TITLE_ROWS]):
         if ends := _named_ends(cells):
             # Nodes can be called user1 and user2, or start and end, but a header's names do not come again.
-            names = {cells[end] for end in ends}
             below = rows.below_header(row)
-            if header or all(map(names.isdisjoint, below.cells)):
+            if header or not _holds_any(below, [cells[end] for end in ends]):
                 return _Layout(cells, *ends), below
-    rows = rows.after(next((row for row, cells in enumerate(rows.cells[:TITLE_ROWS]) if len(cells) > 1), 0))
-    if len(rows.cells[0]) > 2 and not rows.cells[0][0]:
+    titles = next((row for row, cells in enumerate(sample.cells[:TITLE_ROWS]) if len(cells) > 1), 0)
+    rows, sample = rows[titles:], sample.after(titles)
+    if len(sample.cells[0]) > 2 and not sample.cells[0][0]:
         # pandas and R write the rows' numbers first, in a column without a name.
-        return _Layout(rows.cells[0], 1, 2), rows.below_header(0)
-    top = max(_rows_above_numbers(rows, slice(0, 2)), _rows_above_numbers(rows, slice(2, 3)), bool(header))
-    return (_Layout(rows.cells[top - 1]), rows.after(top)) if top else (_Layout(), rows)
+        return _Layout(sample.cells[0], 1, 2), rows.below_header(0)
+    top = max(
+        _rows_above_numbers(sample, slice(0, 2)), _rows_above_numbers(sample, slice(2, 3)), bool(header)
+    )
+    return (_Layout(sample.cells[top - 1]), rows.below_header(top - 1)) if top else (_Layout(), rows)
 
 
 def _rows_above_numbers(rows: Rows, columns: slice) -> int:

@@ -10,7 +10,7 @@ lazy from scipy.io import loadmat, mmread
 
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
-from textgraph.core.graph import Links
+from textgraph.core.graph import Graph, Links
 from textgraph.core.progress import counted, notice
 from textgraph.readers.files import read_bytes, read_text
 from textgraph.readers.listing import Listing, Weighting, naming, parsing
@@ -24,11 +24,12 @@ def matrix_listing(
     matrix: Any, weighting: Weighting, source: str, nodes: list[str] | None = None, first: int = 0
 ) -> Listing:
     require(weighting.column is None, "a matrix has no column of weights; leave out --weight-column")
-    links = Links.of_matrix(matrix != 0 if weighting.weighted is False else matrix, nodes, first)
+    graph = Graph.of_matrix(matrix != 0 if weighting.weighted is False else matrix, nodes, first)
+    links = Links.of_graph(graph)
     if np.all(links.weights == 1):
         links = replace(links, weights=None)
     notes = [source, "no weights" if links.weights is None else "its values are the weights"]
-    return Listing(links, not links.is_undirected, notes if nodes else [*notes, f"nodes count from {first}"])
+    return Listing(links, graph.directed, notes if nodes else [*notes, f"nodes count from {first}"])
 
 
 def matrix_market_listing(path: PathLike, weighting: Weighting) -> Listing:

@@ -7,13 +7,14 @@ from dataclasses import dataclass
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice
-from textgraph.readers.cells import column_title, named_column, read_cells, separation
+from textgraph.readers.cells import column_title, named_column, separation
 from textgraph.readers.files import read_text, suffix_of
 from textgraph.readers.graph_formats import format_of, opening
 from textgraph.readers.headers import LABEL_NAMES, OTHER_LABEL_NAMES, OTHER_TEXT_NAMES, TEXT_NAMES
 from textgraph.readers.networks import NetworkFormat, read_network
 from textgraph.readers.rows import TITLE_ROWS, Rows, column_key, find_column, lines_of
 from textgraph.readers.sheets import SHEET_SUFFIXES
+from textgraph.readers.short_rows import read_packed_rows
 from textgraph.readers.tables import split_table
 
 NODE_TEXT_NAMES = (*TEXT_NAMES, *OTHER_TEXT_NAMES, "bio", "title")
@@ -134,7 +135,7 @@ def read_node_table(path: PathLike, nodes: Collection[str], prose: bool = False)
     if suffix_of(path) not in SHEET_SUFFIXES and (prose or _names_a_text_column(path)):
         rows = _read_prose(path, known)
     else:
-        rows = read_cells(path)
+        rows = read_packed_rows(path).unpacked()
     top = _rows_above_data(rows, known)
     header = rows.cells[top - 1] if top and len(rows.cells[top - 1]) > 1 else []
     line = rows.lines[max(top - 1, 0)]
