@@ -11,6 +11,7 @@ import typer
 from textgraph.cli import options
 from textgraph.cli.delivery import filter_standard_input
 from textgraph.cli.outputs import check_output
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import as_json, show, show_one
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import replacing
@@ -25,6 +26,7 @@ lazy from textgraph.jobs.spam.plain import PlainJudge
 lazy from textgraph.jobs.spam.server import listen
 lazy from textgraph.jobs.spam.spamd import Spamd
 lazy from textgraph.readers.mail import Message, only_mail, read_index, read_messages
+lazy from textgraph.reports.spam import message_report, spam_report
 
 app = options.group("Filter spam.")
 
@@ -132,11 +134,13 @@ def filter_(
 
 
 @app.command()
+@reported
 def explain(
     path: Annotated[str, typer.Argument(metavar="PATH", help="One message; - is standard input.")],
     db: Db = None,
     top: Annotated[int, typer.Option(min=1, metavar="K", help="How many words to show.")] = 20,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Show the words that moved a verdict: toward spam above 0, toward ham below.
 
@@ -145,6 +149,7 @@ def explain(
     match list(islice(read_messages(path), 2)):
         case [message]:
             with SpamFilter(db) as spam_filter:
+                report.spare([spam_filter.database.folder])
                 judge = spam_filter.judge()
         case _:
             raise InputError(f"{path}: explain takes exactly one message")
@@ -152,6 +157,7 @@ def explain(
         notice(f"{spam_filter.database.folder}: {lacking}")
     verdict = judge.check(message.data, message.id)
     notice(f"{verdict.id}: {verdict.label}, score {verdict.score:.6f}")
+    report.write(lambda: message_report(judge, message, top, report.excerpts))
     show(judge.explain(message.data)[:top], json, Clue)
 
 
@@ -166,6 +172,7 @@ def status(db: Db = None, json: options.Json = False) -> None:
 
 
 @app.command()
+@reported
 def evaluate(
     index: Annotated[
         Path, typer.Argument(metavar="INDEX", help="Lines of `ham PATH` or `spam PATH`, in order of arrival.")
@@ -177,24 +184,31 @@ def evaluate(
     spam_cutoff: SpamCutoff = Cutoffs.spam,
     ham_cutoff: HamCutoff = Cutoffs.ham,
     db: Annotated[Path | None, typer.Option(hidden=True)] = None,
-    force: options.Force = False,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Start from nothing, and judge each message before learning it. No database is read or changed.
 
     Example: textgraph spam evaluate corpus/index --scores verdicts.jsonl
     """
-    entries = read_index(index)
+    entries, cutoffs = read_index(index), Cutoffs(spam_cutoff, ham_cutoff)
+    truth, inputs = [spam for spam, _ in entries], [index, *(path for _, path in entries)]
+    report.spare(inputs)
     if scores is not None:
-        check_output(scores, [index, *(path for _, path in entries)], _holds_verdicts, force)
+        check_output(scores, inputs, _holds_verdicts, report.force)
+        require(
+            report.path is None or report.path.resolve() != scores.resolve(),
+            f"{scores}: give --scores and --report a file each",
+        )
     stream = ((spam, next(read_messages(path, split=False))) for spam, path in track(entries, "Evaluating"))
-    verdicts = list(judge_then_learn(stream, algorithm, Cutoffs(spam_cutoff, ham_cutoff)))
+    verdicts = list(judge_then_learn(stream, algorithm, cutoffs))
     if scores is not None:
         with replacing(scores) as file:
             file.writelines(
                 as_json(verdict).encode(errors="backslashreplace") + b"\n" for verdict in verdicts
             )
-    show_one(summarise([spam for spam, _ in entries], verdicts), json)
+    report.write(lambda: spam_report(truth, verdicts, cutoffs))
+    show_one(summarise(truth, verdicts), json)
 
 
 def _holds_verdicts(path: Path) -> bool:

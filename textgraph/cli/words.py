@@ -6,6 +6,7 @@ import typer
 
 from textgraph.cli import options
 from textgraph.cli.outputs import check_output
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import show
 from textgraph.core.progress import counted, notice
 lazy from textgraph.embeddings.vector_files import is_vectors_file
@@ -13,6 +14,7 @@ lazy from textgraph.embeddings.vectors import Neighbour
 lazy from textgraph.embeddings.word2vec import Word2Vec
 lazy from textgraph.jobs.words import evaluate_words, train_words
 lazy from textgraph.readers.vectors import read_vectors
+lazy from textgraph.reports.words import words_report
 
 app = options.group("Learn word vectors, query them and test them.")
 
@@ -84,6 +86,7 @@ def analogy(
 
 
 @app.command()
+@reported
 def evaluate(
     vectors: VectorFile,
     files: Annotated[
@@ -100,10 +103,13 @@ def evaluate(
     ] = None,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Measure vectors on analogies, or on pairs of words that people have scored.
 
     Example: textgraph words evaluate words.bin questions-words.txt wordsim353.tsv
     """
     loaded = read_vectors(vectors)
-    show([evaluate_words(loaded, file, vocabulary) for file in files], json)
+    scores = [evaluate_words(loaded, file, vocabulary) for file in files]
+    report.write(lambda: words_report(loaded, scores, report.excerpts))
+    show(scores, json)
