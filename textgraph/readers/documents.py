@@ -3,12 +3,15 @@
 import functools
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice, stage
-from textgraph.readers.files import files_under, read_bytes, suffix_of
+from textgraph.readers import limits, streams
+from textgraph.readers.files import files_under, opened, read_bytes, read_rest, suffix_of
 from textgraph.readers.folders import classes_of
 from textgraph.readers.formats import FORMATS, text_in
 from textgraph.readers.headers import LABEL_NAMES
@@ -24,6 +27,7 @@ from textgraph.readers.parts import (
     without_labels,
 )
 from textgraph.readers.records import JSON_SUFFIXES, TABLE_SUFFIXES, from_table, records_in
+from textgraph.readers.rows import Stretch
 from textgraph.readers.sheets import SHEET_SUFFIXES
 from textgraph.readers.tables import read_table
 lazy from textgraph.readers.mail import read_messages
@@ -72,7 +76,7 @@ def read_document(path: PathLike) -> str:
     """All the text of one file, even a table or a mailbox. One that cannot be read is named, and has none."""
     path = os.fspath(path)
     try:
-        return text_in(path, read_bytes(path), suffix_of(path))
+        return text_in(path, read_bytes(path, most=limits.DOCUMENT), suffix_of(path))
     except (InputError, PermissionError) as error:
         notice(explanation(error))
         return ""
@@ -158,25 +162,40 @@ def _unlabelled_files(
 def _in_source_file(path: str, layout: Layout, labelled: bool) -> Iterator[Entry]:
     """A table that cannot be read is an error, since there is no telling how many documents it held."""
     suffix = suffix_of(path)
+    with ExitStack() as stack:
+        try:
+            entries = _begin(path, suffix, layout, labelled, stack)
+        except (InputError, PermissionError) as error:
+            if labelled or suffix in JSON_SUFFIXES + TABLE_SUFFIXES + SHEET_SUFFIXES:
+                raise
+            entries = [unreadable(path, [], error)]
+        yield from entries
+
+
+def _begin(path: str, suffix: str, layout: Layout, labelled: bool, stack: ExitStack) -> Iterable[Entry]:
+    """Reads a single document, or else only as far as it takes to tell that there are several."""
     if suffix in SHEET_SUFFIXES:
-        yield from from_table(read_table(path), layout, labelled)
-        return
-    try:
-        if suffix == ".mbox":
-            yield from _in_mbox(path, None)
-            return
-        data = read_bytes(path)
-        if suffix in FORMATS or data.startswith(b"%PDF-"):
-            yield Unparsed(path, [], data, suffix)
-            return
-        text = text_in(path, data, suffix)
-    except (InputError, PermissionError) as error:
-        if labelled or suffix in JSON_SUFFIXES + TABLE_SUFFIXES:
-            raise
-        yield unreadable(path, [], error)
-        return
-    records = records_in(path, text, suffix, layout, labelled)
-    yield from [Document(path, text, [])] if records is None else records
+        return from_table(path, [read_table(path)], layout, labelled)
+    if suffix == ".mbox":
+        messages = _in_mbox(path, None)
+        return chain([next(messages)], messages)
+    file = stack.enter_context(opened(path))
+    start = file.read(streams.BLOCK)
+    if suffix in FORMATS or start.startswith(b"%PDF-"):
+        return [Unparsed(path, [], read_rest(path, start, file, limits.DOCUMENT), suffix)]
+    stretches = streams.stretches_of(path, streams.pieces_of(path, start, file))
+    first = next(stretches)
+    records = records_in(path, first, stretches, suffix, layout, labelled)
+    return [Document(path, _joined(path, chain([first], stretches)), [])] if records is None else records
+
+
+def _joined(path: str, stretches: Iterable[Stretch]) -> str:
+    pieces, size = [], 0
+    for stretch in stretches:
+        pieces.append("".join(stretch.lines))
+        if (size := size + len(pieces[-1])) > limits.DOCUMENT:
+            raise limits.too_large(path, "the document", limits.DOCUMENT)
+    return "".join(pieces)
 
 
 def _in_files(files: Iterable[tuple[str, str | None]]) -> Iterator[Entry]:

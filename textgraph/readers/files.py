@@ -5,12 +5,10 @@ import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from io import BufferedIOBase, BufferedReader, FileIO
+from io import BufferedIOBase, BufferedReader, BytesIO, FileIO
 from operator import attrgetter
 from pathlib import Path
-lazy import gzip
 lazy import logging
-lazy import zlib
 
 lazy from bs4.dammit import UnicodeDammit
 lazy from selectolax.lexbor import LexborHTMLParser
@@ -18,29 +16,48 @@ lazy from selectolax.lexbor import LexborHTMLParser
 from textgraph.core.errors import InputError, explanation
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice
+from textgraph.readers import limits
+lazy from textgraph.readers.unpacking import Gunzipped
 
 STANDARD_INPUT = "-"
 # Smaller than `open` would choose, since it is made anew for each of many small files.
 _BUFFER = 1 << 14
 _GZIP = b"\x1f\x8b"
+_REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
 @contextmanager
 def opened(path: PathLike) -> Iterator[BufferedIOBase]:
     """A file, or standard input for `-`, unpacked if it is gzipped."""
-    with BufferedReader(_unbuffered(path), _BUFFER) as file, _unpacking(path):
-        yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(_GZIP) else file
+    with BufferedReader(_unbuffered(path), _BUFFER) as file:
+        yield BufferedReader(Gunzipped(path, file)) if file.peek(2).startswith(_GZIP) else file
 
 
-def read_bytes(path: PathLike, directory: str = "") -> bytes:
+def read_bytes(path: PathLike, directory: str = "", most: int = limits.WHOLE_FILE) -> bytes:
     """All that `opened` would give, without the cost of a buffer. A relative path starts at `directory`."""
     with _unbuffered(path, directory) as file:
-        data = file.readall()
+        if (size := os.fstat(file.fileno()).st_size) > most:
+            raise limits.too_large(path, "the file", most)
+        if size:
+            data = file.readall()
+        else:
+            # A pipe or a device has no size, and may never end.
+            with BufferedReader(file) as buffered:
+                data = read_rest(path, b"", buffered, most)
     if not data.startswith(_GZIP):
         return data
-    with _unpacking(path):
-        return gzip.decompress(data)
+    return read_rest(path, b"", BufferedReader(Gunzipped(path, BytesIO(data))), most)
+
+
+def read_rest(path: PathLike, start: bytes, file: BufferedIOBase, most: int, what: str = "the file") -> bytes:
+    """`start` and all that follows it, if that is at most `most` bytes."""
+    whole = BytesIO()
+    whole.write(start)
+    while whole.tell() <= most:
+        if not whole.write(file.read1(limits.MIB)):
+            return whole.getvalue()
+    raise limits.too_large(path, what, most)
 
 
 def _unbuffered(path: PathLike, directory: str = "") -> FileIO:
@@ -56,22 +73,36 @@ def _unbuffered(path: PathLike, directory: str = "") -> FileIO:
     return FileIO(sys.stdin.fileno(), closefd=False)
 
 
-@contextmanager
-def _unpacking(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except (EOFError, zlib.error, gzip.BadGzipFile) as error:
-        raise InputError(f"{path}: the gzip file is cut off or damaged") from error
-
-
 def decode(data: bytes, html: bool = False) -> str:
     """A web page may name its own encoding."""
     try:
         # Beautiful Soup would give the same, but takes longer to import than a prediction takes to make.
         return data.decode().removeprefix("\N{BYTE ORDER MARK}")
     except UnicodeDecodeError:
+        if is_nearly_right(data, text := data.decode("utf-8-sig", "replace")):
+            return text
         _silence_soup()
         return UnicodeDammit(data, user_encodings=["utf-8"], is_html=html).unicode_markup or ""
+
+
+def is_nearly_right(data: bytes, text: str) -> bool:
+    """Whether what could not be decoded is a few strays. A wrong encoding spoils more than it reads."""
+    if not (spoiled := _count_replaced(data, text)):
+        return True
+    return 2 * spoiled <= len(text) - len(text.encode("ascii", "ignore")) - spoiled + 1
+
+
+def _count_replaced(data: bytes, text: str) -> int:
+    return text.count(_REPLACEMENT) - data.count(_REPLACEMENT.encode()) if _REPLACEMENT in text else 0
+
+
+def report_replaced(path: PathLike, data: bytes, text: str, line: int = 1) -> bool:
+    """Names the first place where decoding lost a byte, if there is any. `text` starts on this line."""
+    if _count_replaced(data, text) <= 0:
+        return False
+    line += text.count("\n", 0, text.index(_REPLACEMENT))
+    notice(f"{path}:{line}: bytes that do not fit the file's encoding are read as {_REPLACEMENT}")
+    return True
 
 
 @functools.cache
@@ -86,9 +117,14 @@ def read_text(path: PathLike) -> str:
 
 def plain_text(path: PathLike, data: bytes, html: bool = False) -> str:
     text = decode(data, html)
-    if text.startswith("%PDF-") or "\0" in text[:200]:
-        raise InputError(f"{path}: not a text file; save it as plain text")
+    require_text(path, text)
+    report_replaced(path, data, text)
     return text
+
+
+def require_text(path: PathLike, start: str) -> None:
+    if start.startswith("%PDF-") or "\0" in start[:200]:
+        raise InputError(f"{path}: not a text file; save it as plain text")
 
 
 def visible_text(html: str) -> str:

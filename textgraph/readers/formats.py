@@ -13,10 +13,12 @@ lazy from docx2python import docx2python
 lazy from markdown_it import MarkdownIt
 
 from textgraph.core.errors import InputError, require
+from textgraph.readers import limits
 from textgraph.readers.files import plain_text, visible_text
 from textgraph.readers.sheets import SHEET_SUFFIXES, sheets_in
 lazy from textgraph.readers.letters import letter_text
 lazy from textgraph.readers.mail import split_mbox
+lazy from textgraph.readers.unpacking import check_archive
 
 # What docx2python writes for pictures, notes, links and formulas. None of it is the author's words.
 _DOCX_MARKS = re.compile(
@@ -76,6 +78,7 @@ def _page_text(page: pypdfium2.PdfPage) -> str:
 
 
 def _docx(path: str, data: bytes) -> str:
+    check_archive(path, data, limits.DOCUMENT)
     # Its warnings are about numbering and styles, which have no bearing on the words.
     with (
         _ONE_AT_A_TIME,

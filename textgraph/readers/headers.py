@@ -13,7 +13,7 @@ OTHER_LABEL_NAMES = ("classes", "categories", "topics", "tag", "target", "sentim
 TEXT_NAMES = ("text", "texts", "content", "body", "document", "message")
 OTHER_TEXT_NAMES = ("description", "abstract", "summary", "article", "review", "comment", "sentence", "tweet")
 TITLE_NAMES = ("title", "subject", "headline")
-_NAMES = {*LABEL_NAMES, *OTHER_LABEL_NAMES, *TEXT_NAMES, *OTHER_TEXT_NAMES, *TITLE_NAMES, "id"}
+KNOWN_NAMES = {*LABEL_NAMES, *OTHER_LABEL_NAMES, *TEXT_NAMES, *OTHER_TEXT_NAMES, *TITLE_NAMES, "id"}
 
 # In fewer rows than this, labels need not repeat.
 FEW_ROWS = 10
@@ -71,7 +71,7 @@ def split_header(rows: Rows, layout: Layout) -> tuple[int | None, Rows]:
 
 def _named_header(rows: Rows, layout: Layout) -> int | None:
     given = f"{layout.label_column or ''},{layout.text_column or ''}".split(",")
-    names = _NAMES | {column_key(name) for name in given if name and not name.strip().isdecimal()}
+    names = KNOWN_NAMES | {column_key(name) for name in given if name and not name.strip().isdecimal()}
     head = rows.cells[:TITLE_ROWS]
     found = [{column_key(cell) for cell in cells if len(cell) <= _LONGEST_NAME} & names for cells in head]
     sizes = [sum(map(bool, cells)) for cells in head]

@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BufferedIOBase, BytesIO
-from itertools import chain
 from pathlib import Path
 
-from textgraph.core.errors import InputError, require
+from textgraph.core.errors import InputError, explanation, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import counted, notice
-from textgraph.readers.files import opened, read_text, visible_entries
+from textgraph.readers import limits
+from textgraph.readers.files import opened, read_rest, read_text, visible_entries
 from textgraph.readers.mime import ENVELOPE
 
 # A line in a body may start with "From " too, but it has no time of day and year, and no header under it.
@@ -44,18 +44,23 @@ def read_messages(source: PathLike, split: bool = True) -> Iterator[Message]:
     if not Path(source).is_dir():
         yield from _read_file(source, source, split)
         return
-    skipped = []
+    skipped, example, unread = 0, "", 0
     for folder, path, may_be_mbox in _files(source, frozenset()):
         try:
             for message in _read_file(path, folder, split and may_be_mbox):
                 if not is_mail(message.data):
-                    skipped.append(path)
+                    skipped, example = skipped + 1, example or path
                     break
                 yield message
         except FileNotFoundError:  # A mail client has moved it since the folder was listed.
-            skipped.append(path)
+            skipped, example = skipped + 1, example or path
+        except InputError as error:
+            notice(explanation(error))
+            unread += 1
     if skipped:
-        notice(f"{source}: skipped {counted(len(skipped), 'file')} holding no mail, such as {skipped[0]}")
+        notice(f"{source}: skipped {counted(skipped, 'file')} holding no mail, such as {example}")
+    if unread:
+        notice(f"{source}: could not read {counted(unread, 'file')} to the end")
 
 
 def in_batches(messages: Iterable[Message]) -> Iterator[list[Message]]:
@@ -125,35 +130,37 @@ def _files(folder: str, above: frozenset[Path]) -> Iterator[tuple[str, str, bool
 
 def _read_file(path: str, folder: str, split: bool) -> Iterator[Message]:
     with opened(path) as file:
-        pieces = _split(file) if split else iter([file.read()])
-        first, second = next(pieces), next(pieces, None)
-        if second is None:
-            yield Message(path, folder, first)
+        if not split:
+            yield Message(path, folder, read_rest(path, b"", file, limits.MESSAGE, "the message"))
             return
-        for number, data in enumerate(chain([first, second], pieces), 1):
-            yield Message(path, path, data, number)
+        for data, number in _split(path, file, limits.MESSAGE):
+            yield Message(path, path if number else folder, data, number)
 
 
 def split_mbox(data: bytes) -> list[bytes]:
-    return list(_split(BytesIO(data)))
+    """No limit applies: the memory is already spent, and mail that is passing through must go on."""
+    return [message for message, _ in _split("", BytesIO(data), len(data))]
 
 
-def _split(file: BufferedIOBase) -> Iterator[bytes]:
-    """The messages of an mbox, each with its envelope line. Any other file is one message."""
+def _split(path: str, file: BufferedIOBase, most: int) -> Iterator[tuple[bytes, int]]:
+    """The messages of an mbox, each with its envelope line and `number`. Any other file is one message."""
     head = file.read(_LONGEST_SEPARATOR)
     if not ENVELOPE.match(_unpadded(head)):
-        yield head + file.read()
+        yield read_rest(path, head, file, most, "the message"), 0
         return
-    unread, searched = bytearray(head), len(head) - len(_unpadded(head))
+    unread, searched, number = bytearray(head), len(head) - len(_unpadded(head)), 0
     while True:
         block = file.read1(_BLOCK)
         unread += block
         start = 0
         for end in [found.start() + 1 for found in _NEXT_MESSAGE.finditer(unread, searched)]:
-            yield bytes(unread[start:end])
+            number += 1
+            yield bytes(unread[start:end]), number
             start = end
         del unread[:start]
+        if len(unread) > most:
+            raise limits.too_large(f"{path}:{number + 1}" if number else path, "the message", most)
         searched = max(len(unread) - _LONGEST_SEPARATOR, 0 if start else searched)
         if not block:
-            yield bytes(unread)
+            yield bytes(unread), number + 1 if number else 0
             return

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 from textgraph.core.errors import InputError, explanation
 from textgraph.core.progress import counted, notice
+from textgraph.readers import limits
 from textgraph.readers.files import read_bytes, suffix_of
 from textgraph.readers.formats import text_in
 from textgraph.readers.layout import Document
@@ -97,7 +98,7 @@ def _read(entry: File | Unparsed) -> Document:
     try:
         if isinstance(entry, Unparsed):
             return Document(entry.id, text_in(entry.id, entry.data, entry.suffix), entry.labels)
-        data = read_bytes(entry.id, directory=entry.directory)
+        data = read_bytes(entry.id, entry.directory, limits.DOCUMENT)
         return Document(entry.id, text_in(entry.id, data, suffix_of(entry.id)), entry.labels)
     except (InputError, OSError) as error:
         return unreadable(entry.id, entry.labels, error)

@@ -1,9 +1,9 @@
 """Files that hold a document a row: tables, JSON Lines and fastText's lines."""
 
-import json
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 
 from textgraph.core.errors import InputError
 from textgraph.core.progress import counted, listener, notice
@@ -16,36 +16,50 @@ from textgraph.readers.headers import (
     split_header,
     usual_width,
 )
-from textgraph.readers.label_cells import labels_in
+from textgraph.readers.json_lines import is_record, json_rows
+from textgraph.readers.label_cells import LabelCells
 from textgraph.readers.layout import Document, Layout
-from textgraph.readers.rows import SEPARATORS, Rows, column_key, find_column, lines_of
-from textgraph.readers.tables import split_table
+from textgraph.readers.rows import SEPARATORS, Rows, Stretch, find_column
+from textgraph.readers.tables import stream_table
 
 JSON_SUFFIXES = (".jsonl", ".ndjson")
 TABLE_SUFFIXES = (".csv", ".tsv")
 
-_FASTTEXT = re.compile(r"(?<!\S)__label__(\S+)\s*")
-_FASTTEXT_AS_CSV = re.compile(r"(?<![^\s,;])__label__([^\s,;]+)[\s,;]*")
+# The word comes before the look behind it, since a pattern that starts with a literal is found much sooner.
+_FASTTEXT = re.compile(r"__label__(?<!\S__label__)(\S+)\s*")
+_FASTTEXT_AS_CSV = re.compile(r"__label__(?<![^\s,;]__label__)([^\s,;]+)[\s,;]*")
 _SAMPLE_LINES = 200
 
 
-def records_in(path: str, text: str, suffix: str, layout: Layout, labelled: bool) -> list[Document] | None:
-    """None for what may just as well be a single document."""
-    lines = lines_of(text)
-    if text.startswith("```") and text.rstrip().endswith("\n```"):
+def records_in(
+    path: str, first: Stretch, rest: Iterable[Stretch], suffix: str, layout: Layout, labelled: bool
+) -> Iterator[Document] | None:
+    """None, with `rest` untouched, for what may just as well be a single document."""
+    if first.lines and first.lines[0].startswith("```") and (first.more or _unfenced(first) is not first):
         # Copied from a chat or a Markdown page, with the fence around it.
-        lines = ["\n", *lines_of(text.rstrip())[1:-1]]
-    sample = list(islice(filter(None, map(str.strip, lines)), _SAMPLE_LINES))
+        first, rest = _unfenced(replace(first, lines=["\n", *first.lines[1:]])), map(_unfenced, rest)
+    sample = list(islice(filter(None, map(str.strip, first.lines)), _SAMPLE_LINES))
     expected = labelled or layout.describes_table or suffix in JSON_SUFFIXES + TABLE_SUFFIXES
+    if not sample and not first.more:
+        return iter([]) if expected else None
     if not sample:
-        return [] if expected else None
+        raise InputError(f"{path}: its first {counted(len(first.lines), 'line')} are blank; remove them")
+    stretches = chain([first], rest)
     if _is_fasttext(sample, expected):
-        return _from_fasttext(path, lines, _FASTTEXT_AS_CSV if suffix == ".csv" else _FASTTEXT)
-    if suffix in JSON_SUFFIXES or (expected and suffix == ".json") or _is_json(sample[0], expected):
-        return _from_json(path, lines, layout, labelled)
-    if expected or _is_surely_table(path, lines):
-        return from_table(split_table(path, lines), layout, labelled)
+        return _from_fasttext(path, stretches, _FASTTEXT_AS_CSV if suffix == ".csv" else _FASTTEXT)
+    if suffix in JSON_SUFFIXES or (expected and suffix == ".json") or is_record(sample[0], expected):
+        return _documents(path, json_rows(path, stretches, layout, labelled), layout, labelled)
+    if expected or _is_surely_table(path, first):
+        return from_table(path, stream_table(path, first, rest), layout, labelled)
     return None
+
+
+def _unfenced(stretch: Stretch) -> Stretch:
+    lines = stretch.lines
+    last = next((number for number in reversed(range(len(lines))) if not lines[number].isspace()), None)
+    if stretch.more or last is None or lines[last].rstrip() != "```":
+        return stretch
+    return replace(stretch, lines=lines[:last])
 
 
 def _is_fasttext(sample: list[str], expected: bool) -> bool:
@@ -59,69 +73,24 @@ def _is_fasttext(sample: list[str], expected: bool) -> bool:
     return 2 * sum(bool(_FASTTEXT.search(line)) for line in sample) > len(sample)
 
 
-def _from_fasttext(path: str, lines: list[str], label: re.Pattern[str]) -> list[Document]:
+def _from_fasttext(path: str, stretches: Iterable[Stretch], label: re.Pattern[str]) -> Iterator[Document]:
     notice(f"{path}: a document on each line, with fastText's __label__ before each label")
-    return [
-        Document(f"{path}:{number}", label.sub("", line).strip(), list(dict.fromkeys(label.findall(line))))
-        for number, line in enumerate(lines, 1)
-        if not line.isspace()
-    ]
+    for stretch in stretches:
+        for number, line in enumerate(stretch.lines, stretch.start):
+            if not line.isspace():
+                pieces = label.split(line)
+                yield Document(
+                    f"{path}:{number}", "".join(pieces[::2]).strip(), list(dict.fromkeys(pieces[1::2]))
+                )
 
 
-def _is_json(line: str, expected: bool) -> bool:
-    try:
-        record = json.loads(line)
-    except ValueError, RecursionError:
-        return False
-    return isinstance(record, dict) and (expected or find_column(list(record), TEXT_NAMES) is not None)
-
-
-def _from_json(path: str, lines: list[str], layout: Layout, labelled: bool) -> list[Document]:
-    records = {number: _record(path, number, line) for number, line in enumerate(lines, 1) if line.strip()}
-    places, header = _places(list(dict.fromkeys(map(tuple, records.values()))))
-    table = [[""] * len(header) for _ in records]
-    for cells, record in zip(table, records.values(), strict=True):
-        for key, value in record.items():
-            if value is not None:
-                cells[places[key]] = json.dumps(value) if isinstance(value, list | dict) else str(value)
-    rows = Rows(path, "\t", table, list(records))
-    columns = choose_columns(rows, header, layout, labelled)
-    for number, record in records.items():
-        if any(isinstance(record[key], list | dict) for key in record if places[key] in columns.texts):
-            raise InputError(f"{path}:{number}: the text must be a string")
-    notice(f"{path}: JSON Lines; {columns.described(header)}")
-    return _documents(rows, columns, layout)
-
-
-def _record(path: str, number: int, line: str) -> dict[str, object]:
-    try:
-        record = json.loads(line, parse_constant=lambda missing: None, strict=False)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}:{number}: not valid JSON; each line must be one object") from error
-    if not isinstance(record, dict):
-        raise InputError(f"{path}:{number}: each line must be a JSON object")
-    return record
-
-
-def _places(shapes: list[tuple[str, ...]]) -> tuple[dict[str, int], list[str]]:
-    """Each key's column, and the header. Keys of the same meaning share a column if no record has both."""
-    meanings = dict.fromkeys(LABEL_NAMES, "label") | dict.fromkeys(TEXT_NAMES, "text")
-    roles = {key: meanings.get(column_key(key), column_key(key)) for shape in shapes for key in shape}
-    clashes = set()
-    for shape in shapes:
-        seen: dict[str, str] = {}
-        clashes |= {roles[key] for key in shape if seen.setdefault(roles[key], key) != key}
-    firsts: dict[str, str] = {}
-    names = {key: key if role in clashes else firsts.setdefault(role, key) for key, role in roles.items()}
-    columns = {name: place for place, name in enumerate(dict.fromkeys(names.values()))}
-    return {key: columns[name] for key, name in names.items()}, list(columns)
-
-
-def _is_surely_table(path: str, lines: list[str]) -> bool:
+def _is_surely_table(path: str, sample: Stretch) -> bool:
     """A header that names text and labels, or else even rows of a text and a label that keeps repeating."""
     try:
         with listener.set(lambda message: None):
-            whole = split_table(path, lines)
+            whole = next(stream_table(path, sample, []))
+            if not whole.cells:
+                return False
             row, rows = split_header(whole, Layout())
             header = [] if row is None else whole.cells[row]
             width = len(header) or usual_width(rows)
@@ -138,21 +107,45 @@ def _is_surely_table(path: str, lines: list[str]) -> bool:
         columns.label is not None
         and len(rows.cells) >= FEW_ROWS
         and (labels := Contents.of(rows.column(columns.label))).like_labels
-        and labels.distinct > 1
+        # A long file that is sorted by label shows only one.
+        and (labels.distinct > 1 or sample.more)
         and Contents.of(rows.column(columns.texts[-1])).words >= 2
     )
 
 
-def from_table(whole: Rows, layout: Layout, labelled: bool) -> list[Document]:
-    row, rows = split_header(whole, layout)
+def from_table(path: str, stretches: Iterable[Rows], layout: Layout, labelled: bool) -> Iterator[Document]:
+    """The header and the columns are told from the first rows."""
+    return _documents(path, _table_rows(path, iter(stretches), layout, labelled), layout, labelled)
+
+
+def _table_rows(
+    path: str, stretches: Iterator[Rows], layout: Layout, labelled: bool
+) -> Iterator[tuple[Rows, Columns]]:
+    if (whole := next((rows for rows in stretches if rows.cells), None)) is None:
+        return
+    row, first = split_header(whole, layout)
     header = [] if row is None else whole.cells[row]
-    if not rows.cells:
-        return []
-    if len(header) == 1:
-        # With one column there is nothing to separate, so nobody quotes its commas.
-        rows = replace(rows, cells=[[f"{rows.separator} ".join(cells)] for cells in rows.cells])
-    columns = choose_columns(rows, header, layout, labelled)
-    width = len(header) or usual_width(rows)
+    columns, width = None, len(header) or usual_width(first)
+    for below in chain([first], (later.without(header) for later in stretches)):
+        if not (rows := below).cells:
+            continue
+        if len(header) == 1:
+            # With one column there is nothing to separate, so nobody quotes its commas.
+            rows = replace(rows, cells=[[f"{rows.separator} ".join(cells)] for cells in rows.cells])
+        chosen = columns or choose_columns(rows, header, layout, labelled)
+        _require_width(rows, width)
+        if columns is None:
+            if row is not None:
+                found = f"a header on line {whole.lines[row]}"
+            else:
+                titles = rows.lines[0] > whole.lines[0]
+                found = "no header" + f", and titles above line {rows.lines[0]}" * titles
+            notice(f"{path}: {found}; {chosen.described(header)}")
+        columns = chosen
+        yield rows, columns
+
+
+def _require_width(rows: Rows, width: int) -> None:
     for number, cells in enumerate(rows.cells):
         if len(cells) > width:
             raise rows.error(
@@ -160,25 +153,23 @@ def from_table(whole: Rows, layout: Layout, labelled: bool) -> list[Document]:
                 f"{len(cells)} cells, but {counted(width, 'column')}; quote text that holds "
                 f"{SEPARATORS[rows.separator]}, and give every column a name",
             )
-    if row is not None:
-        found = f"a header on line {whole.lines[row]}"
-    else:
-        found = "no header" + (f", and titles above line {rows.lines[0]}" * (rows.lines[0] > whole.lines[0]))
-    notice(f"{rows.path}: {found}; {columns.described(header)}")
-    return _documents(rows, columns, layout)
 
 
-def _documents(rows: Rows, columns: Columns, layout: Layout) -> list[Document]:
-    texts = ["\n".join(filter(None, parts)) for parts in zip(*map(rows.column, columns.texts), strict=True)]
-    if blank := texts.count(""):
-        notice(f"{rows.path}: no text in {counted(blank, 'row')}, such as line {rows.lines[texts.index('')]}")
-    ids = [""] * len(texts) if columns.id is None else rows.column(columns.id)
-    labels = (
-        [[] for _ in texts]
-        if columns.label is None
-        else labels_in(rows, columns.label, layout.label_separator)
-    )
-    return [
-        Document(name or f"{rows.path}:{line}", text, names)
-        for name, line, text, names in zip(ids, rows.lines, texts, labels, strict=True)
-    ]
+def _documents(
+    path: str, stretches: Iterable[tuple[Rows, Columns]], layout: Layout, labelled: bool
+) -> Iterator[Document]:
+    label_cells = LabelCells(path, layout.label_separator)
+    blank = first_blank = 0
+    for rows, columns in stretches:
+        texts = [
+            "\n".join(filter(None, parts)) for parts in zip(*map(rows.column, columns.texts), strict=True)
+        ]
+        if "" in texts:
+            blank, first_blank = blank + texts.count(""), first_blank or rows.lines[texts.index("")]
+        ids = [""] * len(texts) if columns.id is None else rows.column(columns.id)
+        names = [name or f"{path}:{line}" for name, line in zip(ids, rows.lines, strict=True)]
+        labels = [[] for _ in texts] if columns.label is None else label_cells.read(rows, columns.label)
+        yield from map(Document, names, texts, labels, strict=True)
+    if blank:
+        notice(f"{path}: no text in {counted(blank, 'row')}, such as line {first_blank}")
+    label_cells.finish(strict=labelled)

@@ -4,13 +4,14 @@ import csv
 import io
 import re
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress
 
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import counted, notice
+from textgraph.readers import limits
 from textgraph.readers.files import read_text
 
 # A header is looked for this far down, below any titles.
@@ -23,6 +24,15 @@ _SPACED_WITH_DECIMAL_COMMA = re.compile(r"[^\s,;|]+ +[^\s,;|]+ +\d+,\d+")
 _SAMPLE_LINES = 200
 
 csv.field_size_limit(min(sys.maxsize, 2**31 - 1))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """Lines with their ends, of which the first is line number `start`. A file's last has no `more`."""
+
+    lines: list[str]
+    start: int = 1
+    more: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,7 +49,10 @@ class Rows:
 
     def below_header(self, row: int) -> Rows:
         """Also without the header's repeats, which joining several files leaves."""
-        kept = [number > row and cells != self.cells[row] for number, cells in enumerate(self.cells)]
+        return self.after(row + 1).without(self.cells[row])
+
+    def without(self, row: list[str]) -> Rows:
+        kept = [cells != row for cells in self.cells]
         return Rows(
             self.path, self.separator, list(compress(self.cells, kept)), list(compress(self.lines, kept))
         )
@@ -59,38 +72,107 @@ class Rows:
 
 def split_rows(path: PathLike, lines: list[str], separator: str, quote: str | None = '"') -> Rows:
     """`lines` keep their line ends, so that a quoted cell can hold one."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, quotechar=quote, strict=True)
-    cells, numbers, spans, line = [], [], [], 1
-    try:
-        for raw in reader:
-            if row := trimmed(raw):
-                cells.append(row)
-                numbers.append(line)
-            if reader.line_num > line:
-                spans.append((line, reader.line_num, len(raw)))
-            line = reader.line_num + 1
-    except csv.Error as error:
-        # Most programs write tab-separated text without quoting it, and then no cell has several lines.
-        if separator == "\t" and quote and all(_are_whole_rows(lines, "\t", *span) for span in spans):
-            return split_rows(path, lines, separator, None)
-        raise InputError(f"{path}:{line}: a quotation mark is not closed where its cell ends") from error
-    whole = [span for span in spans if _are_whole_rows(lines, separator, *span)]
-    # An indented line inside a cell has as many tabs as a row, too.
-    if separator == "\t" and whole == spans and any(lines[last - 1][0] != "\t" for _, last, _ in spans):
-        # A mark that opens one row's text was taken to be closed by a later row's.
-        notice(f"{path}: each line is read as a row, with its quotation marks as part of the text")
-        return split_rows(path, lines, separator, None)
-    starts = {row[0] + separator for row in cells if row[0]} if spans else set()
-    if doubtful := whole or [
+    return next(rows_in(path, [Stretch(lines)], separator, quote))
+
+
+def rows_in(
+    path: PathLike, stretches: Iterable[Stretch], separator: str, quote: str | None
+) -> Iterator[Rows]:
+    """The rows that end in each stretch."""
+    splitter = _Splitter(path, separator, quote)
+    lines: list[str] = []
+    start, size, tried = 1, 0, 0
+    for stretch in stretches:
+        lines += stretch.lines
+        size += sum(map(len, stretch.lines)) if tried else 0
+        # Trying a long row again at every stretch would take quadratic time.
+        if stretch.more and size < min(2 * tried, limits.LINE):
+            continue
+        rows, used = splitter.split(Stretch(lines, start, stretch.more))
+        lines, start = lines[used:], start + used
+        size = tried = sum(map(len, lines))
+        if not stretch.more:
+            splitter.report()
+        yield rows
+
+
+# The first and the last line of a row that has several, as indices, and how many cells it has.
+type _Span = tuple[int, int, int]
+
+
+@dataclass
+class _Splitter:
+    """Most programs write tab-separated text without quoting it, and then no cell has several lines."""
+
+    path: PathLike
+    separator: str
+    quote: str | None
+    surely_quoted: bool = False
+    doubts: int = 0
+    first_doubt: tuple[int, int] | None = None
+
+    def split(self, stretch: Stretch) -> tuple[Rows, int]:
+        """The whole rows, and how many lines they take."""
+        lines, separator = stretch.lines, self.separator
+        reader = csv.reader(
+            lines, delimiter=separator, skipinitialspace=True, quotechar=self.quote, strict=True
+        )
+        rows, used, broken = Rows(self.path, separator, [], []), 0, False
+        spans: list[_Span] = []
+        try:
+            for raw in reader:
+                if row := trimmed(raw):
+                    rows.cells.append(row)
+                    rows.lines.append(stretch.start + used)
+                if reader.line_num > used + 1:
+                    spans.append((used, reader.line_num - 1, len(raw)))
+                used = reader.line_num
+        except csv.Error:
+            goes_on = stretch.more and reader.line_num == len(lines)
+            broken = not goes_on or sum(map(len, lines[used:])) > limits.LINE
+        whole = [span for span in spans if _are_whole_rows(lines, separator, *span)]
+        self.surely_quoted |= whole != spans
+        if separator == "\t" and self.quote and not self.surely_quoted:
+            # An indented line inside a cell has as many tabs as a row, too.
+            joined = any(lines[last][0] != "\t" for _, last, _ in spans)
+            if joined and not broken:
+                # A mark that opens one row's text was taken to be closed by a later row's.
+                notice(
+                    f"{self.path}: each line is read as a row, with its quotation marks as part of the text"
+                )
+            if joined or broken:
+                self.quote = None
+                return self.split(stretch)
+        if broken:
+            within = f" or within the limit of {limits.LINE / limits.MIB:,g} MiB" * goes_on
+            raise InputError(
+                f"{self.path}:{stretch.start + used}: a quotation mark is not closed where its cell ends"
+                + within
+            )
+        if doubtful := whole or _like_several_rows(lines, rows, spans):
+            self.doubts += len(doubtful)
+            first, last, _ = doubtful[0]
+            self.first_doubt = self.first_doubt or (stretch.start + first, stretch.start + last)
+        return rows, used
+
+    def report(self) -> None:
+        if self.first_doubt:
+            notice(
+                f"{self.path}:{self.first_doubt[0]}: one row runs on to line {self.first_doubt[1]}; if it "
+                f"should not, close its quotation ({counted(self.doubts, 'such row')})"
+            )
+
+
+def _like_several_rows(lines: list[str], rows: Rows, spans: list[_Span]) -> list[_Span]:
+    """Those whose inner lines all start as rows do."""
+    starts = {row[0] + rows.separator for row in rows.cells if row[0]} if spans else set()
+    return [
         (first, last, width)
         for first, last, width in spans
-        if all("".join(inner.partition(separator)[:2]) in starts for inner in lines[first:last])
-    ]:
-        notice(
-            f"{path}:{doubtful[0][0]}: one row runs on to line {doubtful[0][1]}; if it should not, close its "
-            f"quotation ({counted(len(doubtful), 'such row')})"
+        if all(
+            "".join(inner.partition(rows.separator)[:2]) in starts for inner in lines[first + 1 : last + 1]
         )
-    return Rows(path, separator, cells, numbers)
+    ]
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:
@@ -102,7 +184,7 @@ def trimmed(cells: Iterable[str]) -> list[str]:
 
 def _are_whole_rows(lines: list[str], separator: str, first: int, last: int, width: int) -> bool:
     return width > 1 and all(
-        line.count(separator) == width - 1 for line in lines[first - 1 : last] if line.strip()
+        line.count(separator) == width - 1 for line in lines[first : last + 1] if line.strip()
     )
 
 

@@ -13,14 +13,17 @@ lazy from python_calamine import (
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike
 from textgraph.core.progress import notice
+from textgraph.readers import limits
 from textgraph.readers.files import suffix_of
 from textgraph.readers.rows import Rows, trimmed
+lazy from textgraph.readers.unpacking import check_archive
 
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 
 
 def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
     """The visible sheets that hold anything, by name."""
+    check_archive(path, data, limits.WHOLE_FILE)
     # Calamine cannot tell which cells of an OpenDocument sheet are merged.
     merged = suffix_of(path) != ".ods"
     try:

@@ -2,14 +2,14 @@
 
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 from textgraph.core.errors import require
 from textgraph.core.files import PathLike
 from textgraph.readers.files import plain_text, read_bytes, suffix_of
-from textgraph.readers.rows import TITLE_ROWS, Rows, lines_of, split_rows
+from textgraph.readers.rows import TITLE_ROWS, Rows, Stretch, lines_of, rows_in
 from textgraph.readers.sheets import SHEET_SUFFIXES, main_sheet
 
 _SAMPLE_ROWS = 300
@@ -34,17 +34,21 @@ def read_table(path: PathLike) -> Rows:
 
 
 def split_table(path: PathLike, lines: list[str]) -> Rows:
-    # The first of equals wins, and the very first stands for a table of one column.
-    dialects = [_Dialect("\t", '"'), *(_tried(lines, mark) for mark in "\t;|,")]
-    best = max(dialects, key=lambda dialect: dialect.fit)
-    rows = split_rows(path, lines, best.separator, best.quote)
+    rows = next(stream_table(path, Stretch(lines), []))
     require(rows.cells, f"{path}: the file is empty")
     return rows
 
 
-def _tried(lines: list[str], separator: str) -> _Dialect:
-    quote = _quote(lines, separator)
-    sample = list(islice(_rows(lines, separator, quote), _SAMPLE_ROWS))
+def stream_table(path: PathLike, sample: Stretch, rest: Iterable[Stretch]) -> Iterator[Rows]:
+    # The first of equals wins, and the very first stands for a table of one column.
+    dialects = [_Dialect("\t", '"'), *(_tried(sample, mark) for mark in "\t;|,")]
+    best = max(dialects, key=lambda dialect: dialect.fit)
+    return rows_in(path, chain([sample], rest), best.separator, best.quote)
+
+
+def _tried(stretch: Stretch, separator: str) -> _Dialect:
+    quote = _quote(stretch, separator)
+    sample = list(islice(_rows(stretch, separator, quote), _SAMPLE_ROWS))
     rows = list(filter(None, sample))
     top = next((number for number, row in enumerate(rows[:TITLE_ROWS]) if len(row) > 1), None)
     if top is None:
@@ -65,23 +69,24 @@ def _tried(lines: list[str], separator: str) -> _Dialect:
     return _Dialect(separator, quote, (share, -cut_quotations, tight))
 
 
-def _quote(lines: list[str], separator: str) -> str:
+def _quote(stretch: Stretch, separator: str) -> str:
     """The apostrophe, only if it starts more cells than the usual mark does and is always closed."""
     single, double = (
-        sum(line.startswith(mark) or separator + mark in line for line in lines) for mark in "'\""
+        sum(line.startswith(mark) or separator + mark in line for line in stretch.lines) for mark in "'\""
     )
-    return "'" if single > double and all(_rows(lines, separator, "'")) else '"'
+    return "'" if single > double and all(_rows(stretch, separator, "'")) else '"'
 
 
-def _rows(lines: list[str], separator: str, quote: str) -> Iterator[list[str]]:
+def _rows(stretch: Stretch, separator: str, quote: str) -> Iterator[list[str]]:
     """The rows that are not blank. One that breaks the rules of quoting has no cells."""
     # A space that follows a separator is kept, as evidence, unless it would hide a quotation mark.
-    spaced = (line.replace(f"{separator} {quote}", separator + quote) for line in lines)
+    spaced = (line.replace(f"{separator} {quote}", separator + quote) for line in stretch.lines)
     reader = csv.reader(spaced, delimiter=separator, quotechar=quote, strict=True)
     while True:
         try:
             yield from (row for row in reader if any(map(str.strip, row)))
         except csv.Error:
-            yield []
+            if not stretch.more or reader.line_num < len(stretch.lines):
+                yield []
         else:
             return
