@@ -1,6 +1,7 @@
 import csv
 import json
 
+import networkx as nx
 import numpy as np
 import pytest
 
@@ -59,3 +60,35 @@ def test_diverging_training_ends_in_one_line_and_writes_nothing(run, folder, tmp
     )
     assert result.stderr.splitlines()[1:] == ["textgraph: training diverged; use a learning rate below 50"]
     assert not list(tmp_path.iterdir())
+
+
+def test_new_nodes_reach_the_export_and_no_input_is_replaced(run, folder, model, tmp_path):
+    node, label = (folder / "train.txt").read_text().split()[:2]
+    (new := tmp_path / "new.graphml").write_text(f"source,target,time\n007,{node},1700000000\n")
+    arguments = "nodes", "predict", model, "--edges", new, "--format", "edgelist", "-o"
+    assert "is an input" in run(*arguments, new, status=1).stderr
+    assert "1 new node; 1 new edge" in run(*arguments, tmp_path / "out.gexf").stderr
+    exported = nx.read_gexf(tmp_path / "out.gexf")
+    assert (exported.nodes["007"]["class"], exported["007"][node]["weight"]) == (label, 1)
+
+
+def test_one_table_gives_labels_text_and_attributes_without_leaking_the_labels(run, folder, tmp_path):
+    rows = list(map(str.split, (folder / "train.txt").read_text().splitlines()))
+    cells = "".join(f"{node},{label},plain words,{row % 5}\n" for row, (node, label) in enumerate(rows))
+    (table := tmp_path / "nodes.csv").write_text(f"id,label,text,floor\n{cells}")
+    content = "--text", table, "--attributes", table
+    run(
+        "nodes", "train", folder / "edges.txt", table, *content, "--features=attributes", "-o", tmp_path / "m"
+    )
+    lines = run("nodes", "explain", tmp_path / "m", rows[0][0], "--json").stdout.splitlines()
+    grounds = [(own["kind"], own["name"]) for own in map(json.loads, lines)]
+    assert {kind for kind, _ in grounds} == {"signal", "neighbour", "attribute"}
+    assert {name for kind, name in grounds if kind == "attribute"} <= {"floor", "text = plain words"}
+
+
+def test_compare_lists_every_method_with_the_best_first(run, folder):
+    result = run("nodes", "compare", "edges.txt", "train.txt", "--dimensions=8", cwd=folder)
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    assert {"auto", "deepwalk", "propagation", "role"} < {row["features"] for row in rows}
+    assert float(rows[0]["accuracy"]) > 0.9
+    assert rows[-1]["features"] == "role"

@@ -71,7 +71,7 @@ class Attributes(Stored):
         return cls(list(spreads), owners, values, *np.reshape(list(spreads.values()), (-1, 3)).T.copy())
 
     def names(self) -> list[str]:
-        return [*self.numbers, *map("{} = {}".format, self.owners, self.values)]
+        return [*self.numbers, *map("{} = {}".format, self.owners, self.values, strict=True)]
 
     def transform(self, records: Sequence[Record]) -> Sparse:
         """A missing number counts as the mean, and a missing or new value as none."""
@@ -119,7 +119,8 @@ def _numbers(name: str, values: Iterable[str | float]) -> Floats:
 
 def _damped(values: Floats, scale: float) -> Floats:
     with np.errstate(over="ignore"):
-        return np.arcsinh(np.nan_to_num(values / scale))
+        damped: Floats = np.arcsinh(np.nan_to_num(values / scale))
+    return damped
 
 
 def _spread(values: Floats) -> tuple[float, float, float]:

@@ -122,7 +122,7 @@ class Signals(Stored):
         if form or content.axes is None:
             # A smoothed row may have every term there is, so only its themes are repeated.
             themes = content.themes(row) - content.themes(cuts)
-            themes[row.nnz == np.diff((cuts != 0).indptr)] = 0
+            themes[row.count_nonzero() == cuts.count_nonzero(axis=1)] = 0
             return self._of_themes(name, themes)
         lacking = sparse.csr_array(row[np.zeros(len(terms), int)] - cuts)
         lacking.data /= np.repeat(content.lengths_without(row, terms), np.diff(lacking.indptr))
