@@ -5,7 +5,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 
 from textgraph import BagOfWords, Tokenizer
 from textgraph.core.errors import InputError, NotFittedError
-from textgraph.features.tokens import batches
+from textgraph.core.texts import batches
 
 COUNTS = {"use_idf": False, "norm": None}
 

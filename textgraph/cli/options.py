@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any, get_args
+lazy import logging
 
 import typer
 
 from textgraph.selection.candidates import ALGORITHMS, QUICK_ALGORITHMS
 from textgraph.selection.candidates import Algorithm as AlgorithmName
+lazy from textgraph.core.cluster import cluster
 
 
 def _limit_threads(threads: int | None) -> int | None:
@@ -70,6 +73,10 @@ Threads = Annotated[
     ),
 ]
 
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Do the work on this Dask scheduler's workers.")
+]
+
 Dimensions = Annotated[
     int | None, _embedding("The length of a vector: 100 for words, 128 for nodes.", most=10_000)
 ]
@@ -118,6 +125,14 @@ _EMBEDDING_SETTINGS = (
 def embedding_settings(arguments: Mapping[str, Any]) -> dict[str, Any]:
     """Those of a command's arguments that the user chose, so that the rest keep the library's defaults."""
     return {name: arguments[name] for name in _EMBEDDING_SETTINGS if arguments.get(name) is not None}
+
+
+def workplace(scheduler: str | None) -> AbstractContextManager[None]:
+    if scheduler is None:
+        return nullcontext()
+    # Dask would log a traceback beside the one line that tells of a failure.
+    logging.disable()
+    return cluster(scheduler)
 
 
 def compared(everything: bool) -> tuple[str, ...]:

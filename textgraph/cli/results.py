@@ -4,10 +4,10 @@ import csv
 import json
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import fields, is_dataclass
 from functools import cache
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from textgraph.cli.terminal import printable, printable_json
 from textgraph.core.progress import notice
 lazy from textgraph.selection.predictor import Evaluation, Prediction, Predictor
 
+_ROWS_THAT_SET_THE_WIDTHS = 2000
 _FORMULA = re.compile(r"(?![-+]\d*\.?\d*\Z)\s*[-+=@]")
 
 
@@ -45,7 +46,14 @@ def show_one(result: Any, json_lines: bool) -> None:
         _show_rows([], [[name.replace("_", " "), value] for name, value in _record(result).items()])
 
 
-def show_predictions(predictions: list[Prediction], json_lines: bool) -> None:
+def flushing[T](batches: Iterable[list[T]]) -> Iterator[T]:
+    """For `show`, so that a pipe's reader has one batch while the next is worked out."""
+    for batch in batches:
+        yield from batch
+        sys.stdout.flush()
+
+
+def show_predictions(predictions: Iterable[Prediction], json_lines: bool) -> None:
     show(predictions, json_lines, Prediction)
 
 
@@ -110,9 +118,10 @@ def _show_rows(header: list[str], rows: Iterable[list[Any]]) -> None:
         writer.writerow(header)
         writer.writerows(map(_spreadsheet_cell, row) for row in rows)
         return
-    table = [[printable(_terminal_cell(value)) for value in row] for row in chain([header], rows) if row]
-    widths = [max(map(cell_len, column)) for column in zip(*table, strict=True)]
-    for row in table:
+    table = ([printable(_terminal_cell(value)) for value in row] for row in chain([header], rows) if row)
+    first = list(islice(table, _ROWS_THAT_SET_THE_WIDTHS))
+    widths = [max(map(cell_len, column)) for column in zip(*first, strict=True)]
+    for row in chain(first, table):
         print(
             "  ".join(
                 cell + " " * (width - cell_len(cell)) for cell, width in zip(row, widths, strict=True)

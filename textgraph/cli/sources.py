@@ -43,9 +43,5 @@ def texts_of(documents: list[Document]) -> list[str]:
     return [document.text for document in documents]
 
 
-def labels_of(documents: list[Document]) -> list[list[str]]:
-    return [document.labels for document in documents]
-
-
 def ids_of(documents: list[Document]) -> list[str]:
     return [document.id for document in documents]

@@ -7,18 +7,19 @@ import typer
 
 from textgraph.cli import clustering, options, sorting, sources
 from textgraph.cli.outputs import check_output
-from textgraph.cli.results import describe, show, show_evaluation, show_predictions
-from textgraph.cli.sources import ids_of, labels_of, texts_of
+from textgraph.cli.results import describe, flushing, show, show_evaluation, show_predictions
+from textgraph.cli.sources import ids_of, texts_of
 from textgraph.core.errors import require
 from textgraph.core.progress import counted, notice
 from textgraph.readers.layout import Layout
 from textgraph.selection.candidates import TextFeatures
 lazy from textgraph.embeddings.document_vectors import DocumentVectors
+lazy from textgraph.jobs.topics.collecting import collect_labelled
 lazy from textgraph.jobs.topics.explaining import Reason
 lazy from textgraph.jobs.topics.keywords import Keyword
 lazy from textgraph.jobs.topics.model import TopicModel
 lazy from textgraph.jobs.topics.reviewing import Finding, audit_topics, compare_topics
-lazy from textgraph.readers.documents import read_document, read_documents, read_labelled
+lazy from textgraph.readers.documents import read_document, read_documents
 lazy from textgraph.readers.vectors import read_vectors
 
 app = options.group("Classify documents by topic.")
@@ -31,9 +32,16 @@ WordVectors = Annotated[
 @app.command()
 def train(
     source: sources.Labelled,
-    output: options.Output,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="The file to write; under --update, MODEL by default."),
+    ] = None,
     features: Annotated[TextFeatures, options.choice(TextFeatures)] = "auto",
     algorithm: options.Algorithm = "auto",
+    update: Annotated[
+        Path | None,
+        typer.Option(metavar="MODEL", help="Add to this Naive Bayes model, without its old files."),
+    ] = None,
     vectors: WordVectors = None,
     unlabelled: sources.Unlabelled = None,
     ignore_patterns: sources.IgnorePatterns = None,
@@ -49,32 +57,50 @@ def train(
     learning_rate: options.LearningRate = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     force: options.Force = False,
 ) -> None:
     """Learn topics from labelled documents.
 
     Example: textgraph topics train docs/ -o topics.model
     """
+    if (output := output or update) is None:
+        raise typer.BadParameter("name the model's file", param_hint="'--output' / '-o'")
     inputs = [source, *(unlabelled or []), *([str(vectors)] if vectors else [])]
     check_output(output, inputs, TopicModel.is_stored_in, force)
     layout = Layout(label_column, text_column, header, label_separator, depth)
-    documents = read_labelled(source, layout, unlabelled or [])
     settings = options.embedding_settings(locals())
     if settings and (vectors or features != "word2vec"):
         reason = "with --vectors" if vectors else "without --features word2vec"
         notice(f"--{next(iter(settings)).replace('_', '-')} has no effect {reason}")
-    model = TopicModel.train(
-        texts_of(documents),
-        labels_of(documents),
-        features=features,
-        algorithm=algorithm,
-        ignore_patterns=ignore_patterns or [],
-        multi_label=multi_label,
-        vectors=read_vectors(vectors) if vectors else None,
-        embedding=DocumentVectors(**settings) if features == "word2vec" else None,
-        seed=seed,
-        threads=threads,
-    )
+    if old := update and TopicModel.load(update):
+        old.require_updatable()
+        same = {
+            "--algorithm": algorithm in ("auto", "naive-bayes"),
+            "--features": features in ("auto", *old.vectorisers),
+            "--vectors": vectors is None,
+            "--ignore-pattern": set(ignore_patterns or []) <= set(old.ignore_patterns),
+            "--multi-label": multi_label <= old.merges_copies,
+        }
+        for option, agrees in same.items():
+            require(agrees, f"{update}: an update keeps the model's settings; drop {option}, or train afresh")
+    with options.workplace(scheduler):
+        documents = collect_labelled(source, layout, unlabelled or [], threads)
+        if isinstance(old, TopicModel):
+            model = old.updated(documents.texts, documents.labels, threads)
+        else:
+            model = TopicModel.train(
+                documents.texts,
+                documents.labels,
+                features=features,
+                algorithm=algorithm,
+                ignore_patterns=ignore_patterns or [],
+                multi_label=multi_label,
+                vectors=read_vectors(vectors) if vectors else None,
+                embedding=DocumentVectors(**settings) if features == "word2vec" else None,
+                seed=seed,
+                threads=threads,
+            )
     model.save(output)
     describe(output, counted(len(model.trained_on), "document"), model.predictor)
 
@@ -89,6 +115,7 @@ def predict(
     text_column: sources.TextColumn = None,
     header: sources.Header = None,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Give each document its topic.
@@ -96,8 +123,15 @@ def predict(
     Example: textgraph topics predict topics.model inbox/ --top 3
     """
     loaded, layout = TopicModel.load(model), Layout(label_column, text_column, header)
-    documents = [document for path in paths for document in read_documents(path, layout)]
-    show_predictions(loaded.predict(texts_of(documents), ids_of(documents), top, min_confidence), json)
+    for path in paths:
+        # Better now than after the results for the others.
+        if path != "-":
+            Path(path).stat()
+    batches = (
+        batch for path in paths for batch in loaded.predict_in(path, layout, top, min_confidence, threads)
+    )
+    with options.workplace(scheduler):
+        show_predictions(flushing(batches), json)
 
 
 @app.command()
@@ -117,8 +151,8 @@ def evaluate(
     Example: textgraph topics evaluate topics.model held-out/
     """
     loaded = TopicModel.load(model)
-    documents = read_labelled(source, Layout(label_column, text_column, header, label_separator, depth))
-    show_evaluation(loaded.evaluate(texts_of(documents), labels_of(documents)), json)
+    documents = collect_labelled(source, Layout(label_column, text_column, header, label_separator, depth))
+    show_evaluation(loaded.evaluate(documents.texts, documents.labels), json)
 
 
 @app.command()
@@ -160,6 +194,7 @@ def compare(
     depth: sources.Depth = 1,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Cross-validate every kind of features with every algorithm, the best first.
@@ -167,17 +202,18 @@ def compare(
     Example: textgraph topics compare docs/
     """
     layout = Layout(label_column, text_column, header, label_separator, depth)
-    documents = read_labelled(source, layout, unlabelled or [])
-    results = compare_topics(
-        texts_of(documents),
-        labels_of(documents),
-        ignore_patterns=ignore_patterns or [],
-        multi_label=multi_label,
-        vectors=read_vectors(vectors) if vectors else None,
-        algorithms=options.compared(everything),
-        seed=seed,
-        threads=threads,
-    )
+    with options.workplace(scheduler):
+        documents = collect_labelled(source, layout, unlabelled or [], threads)
+        results = compare_topics(
+            documents.texts,
+            documents.labels,
+            ignore_patterns=ignore_patterns or [],
+            multi_label=multi_label,
+            vectors=read_vectors(vectors) if vectors else None,
+            algorithms=options.compared(everything),
+            seed=seed,
+            threads=threads,
+        )
     show(results, json)
 
 
@@ -202,11 +238,11 @@ def audit(
     Example: textgraph topics audit docs/ --top 50
     """
     layout = Layout(label_column, text_column, header, label_separator, depth)
-    documents = read_labelled(source, layout, unlabelled or [])
+    documents = collect_labelled(source, layout, unlabelled or [], threads)
     findings = audit_topics(
-        texts_of(documents),
-        labels_of(documents),
-        ids_of(documents),
+        documents.texts,
+        documents.labels,
+        documents.ids,
         ignore_patterns=ignore_patterns or [],
         multi_label=multi_label,
         seed=seed,

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgraph.core.arrays import Array, Flags
+from textgraph.core.errors import require
 from textgraph.core.progress import notice
 
 type Labelling = str | int | Iterable[str | int] | None
 
+MOST_CLASSES = 10_000
 # Any of these could be a real class, as NA is for North America.
 _PLACEHOLDERS = {"na", "n/a", "#n/a", "nan", "null", "?"}
 
@@ -38,9 +40,14 @@ class Labels:
             if name.casefold() in _PLACEHOLDERS:
                 notice(f'"{name}" is read as a class; for no label, leave it blank')
         columns |= {identity(name): column for column, name in enumerate(new, len(known))}
+        require(
+            len(columns) <= MOST_CLASSES,
+            f"{len(columns):,} classes are more than the limit of {MOST_CLASSES:,}; are these the labels?",
+        )
         members = np.zeros((len(samples), len(columns)), np.bool_)
         rows = [row for row, sample in enumerate(samples) for _ in sample]
-        members[rows, [columns[identity(name)] for sample in samples for name in sample]] = True
+        places = {name: columns[identity(name)] for name in counts}
+        members[rows, [places[name] for sample in samples for name in sample]] = True
         return cls([*known, *new], members)
 
     @property

@@ -33,8 +33,8 @@ def stage(description: str, total: float | None = None) -> AbstractContextManage
     return display.get()(description, total)
 
 
-def track[T](items: Iterable[T], description: str) -> Iterator[T]:
-    with stage(description, len(items) if isinstance(items, Sized) else None) as advance:
+def track[T](items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+    with stage(description, len(items) if isinstance(items, Sized) else total) as advance:
         for item in items:
             yield item
             advance(1)

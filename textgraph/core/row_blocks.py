@@ -1,6 +1,7 @@
 """A matrix a few rows at a time: so that temporary arrays stay in the cache, or to share it among threads."""
 
 from collections.abc import Callable, Iterator
+from itertools import pairwise
 
 import numpy as np
 lazy from scipy import sparse
@@ -36,6 +37,16 @@ def dense_blocks(matrix: Matrix, least: int = _LEAST_ROWS) -> Iterator[tuple[sli
         yield rows, dense(matrix[rows])
 
 
+def sparse_blocks(matrix: Sparse, entries: int) -> Iterator[tuple[slice, Sparse]]:
+    """Blocks of about this many entries. There is always one."""
+    if matrix.nnz <= entries:
+        yield slice(0, matrix.shape[0]), matrix
+        return
+    cuts = np.unique(np.searchsorted(matrix.indptr, np.arange(0, matrix.nnz, entries)))
+    for start, stop in pairwise([*cuts.tolist(), matrix.shape[0]]):
+        yield slice(start, stop), rows_between(matrix, start, stop)
+
+
 def by_blocks[R](task: Callable[[slice], R], rows: int, width: int, threads: int | None) -> list[R]:
     """`task(block)` for consecutive blocks of rows. The blocks do not depend on the number of threads."""
     blocks = row_slices(rows, width, least=1, cells=_CELLS_A_SHARED_BLOCK) if rows else []
@@ -48,7 +59,7 @@ def thread_blocks(matrix: Sparse, threads: int | None) -> list[tuple[slice, Spar
     parts = min(thread_count(threads), matrix.nnz // _ENTRIES_WORTH_A_THREAD)
     if parts < 2:
         return [(slice(None), matrix)]
-    return [(slice(*span), _rows_between(matrix, *span)) for span in shares(matrix.shape[0], parts)]
+    return [(slice(*span), rows_between(matrix, *span)) for span in shares(matrix.shape[0], parts)]
 
 
 def product(matrix: Matrix, factor: Floats, threads: int | None) -> Floats:
@@ -59,13 +70,13 @@ def product(matrix: Matrix, factor: Floats, threads: int | None) -> Floats:
     result = np.empty((matrix.shape[0], factor.shape[1]), factor.dtype)
 
     def fill(span: tuple[int, int]) -> None:
-        result[slice(*span)] = _rows_between(matrix, *span) @ factor
+        result[slice(*span)] = rows_between(matrix, *span) @ factor
 
     gather(fill, shares(len(result), 8 * thread_count(threads)), threads)
     return result
 
 
-def _rows_between(matrix: Sparse, start: int, stop: int) -> Sparse:
+def rows_between(matrix: Sparse, start: int, stop: int) -> Sparse:
     """Quicker than scipy's slice, which examines every entry."""
     starts = matrix.indptr[start : stop + 1]
     span = slice(starts[0], starts[-1])

@@ -4,10 +4,14 @@ import functools
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from itertools import pairwise
+from contextvars import ContextVar
+from itertools import islice, pairwise
 lazy from concurrent.futures import Future, ThreadPoolExecutor
 
 from textgraph.core.errors import require_positive
+
+# The other cores are busy with tasks of their own, and a pool that waited for itself would never finish.
+in_task = ContextVar("in_task", default=False)
 
 
 def thread_count(threads: int | None) -> int:
@@ -22,17 +26,23 @@ def thread_count(threads: int | None) -> int:
 @functools.cache
 def _pool(threads: int, process: int) -> ThreadPoolExecutor:
     # The process id is part of the key because a forked child inherits a pool but not its threads.
-    return ThreadPoolExecutor(threads, thread_name_prefix="textgraph")
+    return ThreadPoolExecutor(threads, "textgraph", in_task.set, (True,))
 
 
 def stream[T, R](task: Callable[[T], R], items: Iterable[T], threads: int | None) -> Iterator[R]:
-    """Yield `task(item)` in order, reading only a few items ahead. A task must not itself use threads."""
+    """Yield `task(item)` in order, reading only a few items ahead."""
     count = thread_count(threads)
-    if count == 1:
+    if count == 1 or in_task.get():
         yield from map(task, items)
-        return
-    pool = _pool(count, os.getpid())
-    yield from in_order(lambda item: pool.submit(task, item), items, 2 * count)
+    else:
+        yield from in_order(lambda item: _pool(count, os.getpid()).submit(task, item), items, 2 * count)
+
+
+def stream_promptly[T, R](task: Callable[[T], R], items: Iterable[T], threads: int | None) -> Iterator[R]:
+    """The first result does not wait for later items, or for threads to start."""
+    items = iter(items)
+    yield from map(task, islice(items, 1))
+    yield from stream(task, items, threads)
 
 
 def in_order[T, R](submit: Callable[[T], Future[R]], items: Iterable[T], ahead: int) -> Iterator[R]:
@@ -40,7 +50,7 @@ def in_order[T, R](submit: Callable[[T], Future[R]], items: Iterable[T], ahead: 
     try:
         for item in items:
             pending.append(submit(item))
-            if len(pending) > ahead:
+            while len(pending) > ahead or (pending and pending[0].done()):
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()

@@ -10,11 +10,12 @@ import numpy as np
 from textgraph.core.arrays import Floats, Integers
 from textgraph.core.errors import require, require_choice
 from textgraph.core.progress import stage
+from textgraph.core.texts import batches
 from textgraph.core.threads import stream
 from textgraph.embeddings.embedding import BREAK, Embedding, Sentences
 from textgraph.embeddings.passages import Passage, passages
 from textgraph.embeddings.tape import Tape
-from textgraph.features.tokens import Tokenizer, batches
+from textgraph.features.tokens import Tokenizer
 from textgraph.features.vocabulary import Vocabulary, VocabularyBuilder
 lazy from textgraph.embeddings.training import train_vectors
 

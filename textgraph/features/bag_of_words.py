@@ -1,7 +1,7 @@
 """Texts as rows of a sparse matrix, with a column for each term."""
 
 from collections.abc import Callable, Iterable, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, Self
 
 import numpy as np
@@ -14,10 +14,14 @@ from textgraph.core.estimator import Estimator
 from textgraph.core.interning import Interner
 from textgraph.core.kernels import Kernel
 from textgraph.core.progress import stage
+from textgraph.core.texts import Texts, batches
 from textgraph.core.threads import stream
-from textgraph.features.tokens import Terms, Tokenizer, batches
-from textgraph.features.vocabulary import Vocabulary, VocabularyBuilder
-from textgraph.features.weighting import damped, rarity, weighted
+from textgraph.features.tokens import Terms, Tokenizer
+from textgraph.features.vocabulary import Vocabulary, VocabularyBuilder, commonest
+from textgraph.features.weighting import documents_with, rarity, weighted
+
+# The float32 counts, the int32 columns and the lengths of some rows.
+type _Rows = tuple[Array, Array, Array]
 
 
 @dataclass(frozen=True)
@@ -39,7 +43,7 @@ class BagOfWords(Estimator):
     without `sublinear`, the first factor is the count. `ngrams`, `char_ngrams`, `stem` and
     `punctuation` are the `Tokenizer`'s. Terms in fewer than `min_documents` texts are left out, and so are
     all but the `max_terms` that are in most. With `hash_columns`, terms share that many columns and no
-    vocabulary is kept.
+    vocabulary is needed.
 
     >>> bag = BagOfWords("counts")
     >>> bag.fit_transform(["red red green", "green blue"]).toarray().astype(int).tolist()
@@ -80,7 +84,7 @@ class BagOfWords(Estimator):
             counts, vocabulary = self._count_new(texts)
         require(counts.nnz, "the texts hold no words")
         self.vocabulary_: Vocabulary | None = vocabulary
-        self.idf_: Floats = rarity(np.bincount(counts.indices, minlength=counts.shape[1]), counts.shape[0])
+        self.idf_: Floats = rarity(documents_with(counts), counts.shape[0])
         return self._weigh(counts)
 
     def transform(self, texts: Iterable[str]) -> Sparse:
@@ -89,11 +93,24 @@ class BagOfWords(Estimator):
             return self._weigh(self._count_hashed(texts, len(self.idf_)))
         return self._weigh(self._count_known(texts, self.vocabulary_))
 
-    def weighted_by(self, weights: Floats) -> Self:
-        """The same terms under tf-idf, with these weights in place of the inverse document frequencies."""
-        bag = self.clone().set_params(weighting="tfidf")
-        bag.vocabulary_, bag.idf_ = self.vocabulary_, weights
+    def knowing(self, vocabulary: Vocabulary, weights: Floats) -> Self:
+        """A fitted copy, with these weights in place of the inverse document frequencies."""
+        # The machine that uses it has its own number of cores.
+        bag = self.clone().set_params(threads=None)
+        bag.vocabulary_, bag.idf_ = vocabulary, weights
         return bag
+
+    def count_all(self, texts: Iterable[str]) -> tuple[Sparse, Vocabulary]:
+        """The counts of every term. Terms that are hashed to one column are named after the first of them."""
+        builder = VocabularyBuilder()
+        if isinstance(texts, Texts) and len(texts.bundles) > 1:
+            parts = texts.map(self.count_all, self.threads)
+            rows = (
+                (own.data, builder.extend(terms).take(own.indices), np.diff(own.indptr))
+                for own, terms in parts
+            )
+            return _stacked(rows, texts, builder), builder.build()
+        return self._count(texts, builder.add, builder), builder.build()
 
     def get_feature_names_out(self, input_features: object = None) -> Array:
         self._require_fitted()
@@ -113,55 +130,60 @@ class BagOfWords(Estimator):
         if self.weighting == "binary":
             counts.data[:] = 1
         elif self.weighting == "tfidf":
-            return weighted(damped(counts) if self.sublinear else counts, self.idf_)
+            return weighted(counts, self.idf_, self.sublinear)
         return counts
 
     def _count_new(self, texts: Iterable[str]) -> tuple[Sparse, Vocabulary]:
-        builder = VocabularyBuilder()
-        counts = self._count(texts, builder.add, builder)
-        if self.min_documents <= 1 and len(builder) <= (self.max_terms or len(builder)):
-            return counts, builder.build()
-        documents = np.bincount(counts.indices)
-        common = np.flatnonzero(documents >= self.min_documents)
+        counts, vocabulary = self.count_all(texts)
+        if self.min_documents <= 1 and len(vocabulary) <= (self.max_terms or len(vocabulary)):
+            return counts, vocabulary
+        common = commonest(vocabulary.keys, documents_with(counts), self.max_terms, self.min_documents)
         require(len(common), f"no term is in {self.min_documents} texts; lower min_documents")
-        if self.max_terms is not None and len(common) > self.max_terms:
-            # Ties go by the terms' hashes. Their order would favour the first texts, and so the first class.
-            ranks = documents[common].astype(np.uint64) << 32 | builder.keys[common] >> 32
-            common = np.sort(common[np.argpartition(ranks, -self.max_terms)[-self.max_terms :]])
-        return counts[:, common], builder.build().take(common)
+        return counts[:, common], vocabulary.take(common)
 
     def _count_known(self, texts: Iterable[str], vocabulary: Vocabulary) -> Sparse:
         return self._count(texts, lambda terms, which: vocabulary.find(terms.keys[which]), vocabulary)
 
     def _count_hashed(self, texts: Iterable[str], width: int) -> Sparse:
-        require_positive(hash_columns=width)
-        counts = self._count(
-            texts, lambda terms, which: (terms.keys[which] % np.uint64(width)).astype(np.int32), range(width)
-        )
-        counts.sum_duplicates()
-        return counts
+        return self._count(texts, lambda terms, which: terms.keys[which].astype(np.int32), range(width))
 
     def _count(
         self, texts: Iterable[str], place: Callable[[Terms, Integers], Integers], columns: Sized
     ) -> Sparse:
         """`place` gives terms their columns, or -1 for none. `columns` is measured afterwards."""
         tokenizer = Tokenizer(self.ngrams, self.char_ngrams, self.stem, self.punctuation)
-        counts: list[Array] = [np.empty(0, np.float32)]
-        indices: list[Array] = [np.empty(0, np.int32)]
-        lengths: list[Array] = [np.empty(0, np.int64)]
-        with stage("Counting words", len(texts) if isinstance(texts, Sized) else None) as advance:
-            for tally in stream(lambda batch: _tally(tokenizer.terms(batch)), batches(texts), self.threads):
-                placed = place(tally.terms, tally.firsts)
-                if (placed < 0).any():
-                    tally = _without(tally, placed < 0)
-                counts.append(tally.counts)
-                indices.append(placed.take(tally.indices))
-                lengths.append(tally.lengths)
-                advance(len(tally.lengths))
-        indptr = offsets_of(np.concatenate(lengths))
-        narrowest = indptr.astype(sparse.get_index_dtype(maxval=int(indptr[-1])))
-        arrays = np.concatenate(counts), np.concatenate(indices), narrowest
-        return sparse.csr_array(arrays, shape=(len(indptr) - 1, len(columns)))
+        if self.hash_columns is not None:
+            require(
+                0 < self.hash_columns < 2**31,
+                f"hash_columns is {self.hash_columns}; it must be above 0 and below 2³¹",
+            )
+
+        def tally_of(batch: list[str]) -> _Tally:
+            terms = tokenizer.terms(batch)
+            return _tally(replace(terms, keys=terms.keys % self.hash_columns) if self.hash_columns else terms)
+
+        def placed(tally: _Tally) -> _Rows:
+            numbers = place(tally.terms, tally.firsts)
+            if (numbers < 0).any():
+                tally = _without(tally, numbers < 0)
+            return tally.counts, numbers.take(tally.indices), tally.lengths
+
+        return _stacked(map(placed, stream(tally_of, batches(texts), self.threads)), texts, columns)
+
+
+def _stacked(parts: Iterable[_Rows], texts: Iterable[str], columns: Sized) -> Sparse:
+    # These grow in place, where joining arrays at the end would need twice the room.
+    counts, indices, lengths = bytearray(), bytearray(), [np.empty(0, np.int64)]
+    with stage("Counting words", len(texts) if isinstance(texts, Sized) else None) as advance:
+        for own_counts, own_indices, own_lengths in parts:
+            counts += own_counts.data
+            indices += own_indices.data
+            lengths.append(own_lengths)
+            advance(len(own_lengths))
+    indptr = offsets_of(np.concatenate(lengths))
+    narrowest = indptr.astype(sparse.get_index_dtype(maxval=int(indptr[-1])))
+    arrays = np.frombuffer(counts, np.float32), np.frombuffer(indices, np.int32), narrowest
+    return sparse.csr_array(arrays, shape=(len(indptr) - 1, len(columns)))
 
 
 def _tally(terms: Terms) -> _Tally:

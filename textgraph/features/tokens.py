@@ -5,7 +5,7 @@ term is then a span of that array, known by a 64-bit hash, and no Python string 
 """
 
 import functools
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -13,7 +13,7 @@ import numpy as np
 lazy from nltk.stem.snowball import SnowballStemmer
 
 from textgraph.core.arrays import Flags, Integers, offsets_of
-from textgraph.core.errors import InputError, require, require_choice
+from textgraph.core.errors import require, require_choice
 from textgraph.core.interning import Keys
 from textgraph.core.kernels import Kernel
 from textgraph.core.kernels.random import scramble
@@ -30,7 +30,6 @@ from textgraph.features.characters import (
     to_text,
 )
 
-_BATCH_CHARACTERS = 1 << 18
 _SPACE, _NEWLINE, _CHARACTER_GRAM = map(ord, " \n#")
 
 
@@ -116,22 +115,6 @@ class Tokenizer:
         starts, ends, marked, keys = starts[:count], ends[:count], marked[:count], keys[:count]
         _hash_spans.sized(3 * count)(words.characters, starts, ends, marked, keys)
         return Terms(words.characters, starts, ends, marked, keys, indptr)
-
-
-def batches(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Group texts so that a batch's arrays stay in the processor's cache."""
-    require(not isinstance(texts, str | bytes), "expected a list of texts, not a single text")
-    batch, size = [], 0
-    for text in texts:
-        if not isinstance(text, str):
-            raise InputError(f"expected texts (str), but one is a {type(text).__name__}")
-        batch.append(text)
-        size += len(text) + 1
-        if size >= _BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 @functools.cache

@@ -8,11 +8,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from textgraph.core.arrays import Integers
+from textgraph.core.arrays import Integers, offsets_of
 from textgraph.core.interning import Interner, Keys
 from textgraph.core.model_file import Stored
+from textgraph.core.texts import batches
 from textgraph.features.characters import normalise
-from textgraph.features.tokens import Terms, Tokenizer, batches
+from textgraph.features.tokens import Terms, Tokenizer
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +31,14 @@ class Vocabulary(Stored):
 
     def take(self, numbers: Integers) -> Vocabulary:
         """Only these terms, in this order."""
-        text = zstd.decompress(self.spellings.data)
-        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
-        spans = zip(np.append(0, ends)[numbers].tolist(), ends[numbers].tolist(), strict=True)
-        return Vocabulary(self.keys[numbers], _packed(b"".join([text[start:end] for start, end in spans])))
+        return Vocabulary(self.keys[numbers], _packed(self.spell(numbers)))
+
+    def spell(self, numbers: Integers) -> bytes:
+        text = np.frombuffer(zstd.decompress(self.spellings.data), np.uint8)
+        ends = np.flatnonzero(text == ord("\n")) + 1
+        lengths = np.diff(ends, prepend=0)[numbers]
+        offsets = offsets_of(lengths)
+        return text[np.repeat(ends[numbers] - offsets[1:], lengths) + np.arange(offsets[-1])].tobytes()
 
     def find(self, keys: Keys) -> Integers:
         """Each key's number, or -1 for an unknown term."""
@@ -50,7 +55,7 @@ class Vocabulary(Stored):
 class VocabularyBuilder:
     def __init__(self) -> None:
         self._interner = Interner()
-        self._spellings: list[str] = []
+        self._spellings: list[bytes] = []
 
     def __len__(self) -> int:
         return self._interner.size
@@ -62,11 +67,27 @@ class VocabularyBuilder:
     def add(self, terms: Terms, which: Integers) -> Integers:
         """The numbers of these terms of the batch."""
         numbers, new = self._interner.add(terms.keys[which])
-        self._spellings.append(terms.spell(which[new]))
+        self._spellings.append(terms.spell(which[new]).encode())
+        return numbers
+
+    def extend(self, vocabulary: Vocabulary) -> Integers:
+        """The numbers of another vocabulary's terms."""
+        numbers, new = self._interner.add(vocabulary.keys)
+        self._spellings.append(vocabulary.spell(new))
         return numbers
 
     def build(self) -> Vocabulary:
-        return Vocabulary(self.keys.copy(), _packed("".join(self._spellings).encode()))
+        return Vocabulary(self.keys.copy(), _packed(b"".join(self._spellings)))
+
+
+def commonest(keys: Keys, documents: Integers, most: int | None, fewest_documents: int = 1) -> Integers:
+    """The numbers, in order, of the `most` terms that are in most documents."""
+    common = np.flatnonzero(documents >= fewest_documents)
+    if most is None or len(common) <= most:
+        return common
+    # Ties go by the terms' hashes. Their order would favour the first texts, and so the first class.
+    ranks = documents[common].astype(np.uint64) << 32 | keys[common] >> 32
+    return np.sort(common[np.argpartition(ranks, -most)[-most:]])
 
 
 def _packed(text: bytes) -> NDArray[np.uint8]:

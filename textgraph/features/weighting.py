@@ -1,21 +1,31 @@
 """How much each term counts: by its rarity, and by how unevenly it falls across the classes."""
 
+from collections.abc import Iterator
+from functools import reduce
+from operator import add
+
 import numpy as np
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Flags, Floats, Integers, Sparse, scale_to_unit_rows
+from textgraph.core.arrays import Flags, Floats, Integers, Sparse, scale_to_unit_rows, with_entries
+from textgraph.core.row_blocks import sparse_blocks
+
+_ENTRIES_IN_CACHE, _ENTRIES_AT_ONCE = 1 << 18, 1 << 23
 
 
 def damped(counts: Sparse) -> Sparse:
     """1 + ln count"""
-    return _with_values(counts, 1 + np.log(counts.data))
+    return with_entries(counts, 1 + np.log(counts.data))
 
 
-def weighted(counts: Sparse, weights: Floats) -> Sparse:
+def weighted(counts: Sparse, weights: Floats, damp: bool = False) -> Sparse:
     """Each term times its weight, in rows of length 1."""
-    matrix = _with_values(counts, counts.data * weights.take(counts.indices))
-    scale_to_unit_rows(matrix)
-    return matrix
+    values = np.empty(counts.nnz, np.result_type(counts.dtype, weights.dtype))
+    for rows, block in sparse_blocks(counts, _ENTRIES_IN_CACHE):
+        block = with_entries(block, (damped(block) if damp else block).data * weights.take(block.indices))
+        scale_to_unit_rows(block)
+        values[counts.indptr[rows.start] : counts.indptr[rows.stop]] = block.data
+    return with_entries(counts, values)
 
 
 def rarity(documents: Integers | Floats, total: int) -> Floats:
@@ -23,10 +33,19 @@ def rarity(documents: Integers | Floats, total: int) -> Floats:
     return (1 + np.log((1 + total) / (1 + documents))).astype(np.float32)
 
 
+def documents_with(counts: Sparse, among: Flags | None = None) -> Integers:
+    """How many rows have each term."""
+    chosen = np.ones(counts.shape[0], np.float32) if among is None else among.astype(np.float32)
+    return sum((chosen[rows] @ block).astype(np.int64) for rows, block in _presences(counts))  # type: ignore[return-value]
+
+
 def documents_by_class(counts: Sparse, members: Flags) -> Sparse:
     """Entry (k, t) is how many documents of class `k` have term `t`."""
-    membership = sparse.csr_array(members.T, dtype=np.float32)
-    return sparse.csr_array(membership @ _with_values(counts, np.ones_like(counts.data)))
+    return reduce(add, (sums_by_class(block, members[rows]) for rows, block in _presences(counts)))
+
+
+def sums_by_class(matrix: Sparse, members: Flags) -> Sparse:
+    return sparse.csr_array(sparse.csr_array(members.T, dtype=matrix.dtype) @ matrix)
 
 
 def concentration(by_class: Sparse) -> Floats:
@@ -46,5 +65,6 @@ def concentration(by_class: Sparse) -> Floats:
     return np.maximum(1 - entropy / np.log(classes), 0).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def _with_values(matrix: Sparse, values: Floats) -> Sparse:
-    return sparse.csr_array((values, matrix.indices, matrix.indptr), shape=matrix.shape)
+def _presences(counts: Sparse) -> Iterator[tuple[slice, Sparse]]:
+    for rows, block in sparse_blocks(counts, _ENTRIES_AT_ONCE):
+        yield rows, with_entries(block, np.ones(block.nnz, np.float32))

@@ -18,7 +18,9 @@ lazy from textgraph.supervised.trees.forest import RandomForestClassifier
 
 QuickAlgorithm = Literal["auto", "naive-bayes", "logistic", "svm"]
 Algorithm = Literal[QuickAlgorithm, "kernel-svm", "knn", "tree", "forest", "network", "lda"]
-TextFeatures = Literal["auto", "counts", "tfidf", "word2vec", "words", "pairs", "characters", "vectors"]
+TextFeatures = Literal[
+    "auto", "counts", "tfidf", "word2vec", "words", "pairs", "characters", "vectors", "hashed"
+]
 NodeFeatures = Literal[
     "auto", "deepwalk", "propagation", "spectrum", "neighbours", "role", "text", "attributes"
 ]

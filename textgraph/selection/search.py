@@ -3,15 +3,16 @@
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import compress
 
 import numpy as np
 
-from textgraph.core.arrays import Flags, Floats, Integers, Matrix
+from textgraph.core.arrays import Array, Flags, Floats, Integers, Matrix
 from textgraph.core.errors import ConvergenceWarning, require
+from textgraph.core.executor import spread
 from textgraph.core.labels import Labels
 from textgraph.core.progress import notice, stage
-from textgraph.core.threads import stream
 from textgraph.evaluation.calibration import Blend, fit_blend
 from textgraph.evaluation.splits import Split, stratified_folds
 from textgraph.selection.candidates import Candidate
@@ -25,8 +26,12 @@ from textgraph.supervised.naive_bayes import MultinomialNaiveBayes
 
 # With few samples, a fit to four fifths of them is clearly worse than the fit that it stands for.
 _FEW_SAMPLES = 500
+# So many held-out samples pin accuracy down to half a point, and further folds would only take time.
+_ENOUGH_HELD_OUT, _FEWEST_FOLDS = 20_000, 2
 _MOST_CELLS_BLENDED = 1_000_000
 _PRIOR_WEIGHT = 1.0
+
+type Matrices = Callable[[Integers], Matrix]
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +42,7 @@ class View:
     """
 
     name: str
-    matrix: Callable[[Integers], Matrix]
+    matrix: Matrices
     values: str
 
 
@@ -79,6 +84,7 @@ class Search:
     """`groupings` number the samples that belong in one fold; the first that leaves enough folds is used.
 
     `evidence` says which of a split's test rows a model of some views would answer. The rest are mistakes.
+    Of a large input only some folds are used, unless `every_fold` is asked for.
     """
 
     def __init__(
@@ -88,10 +94,14 @@ class Search:
         threads: int | None,
         groupings: Iterable[Integers] = (),
         evidence: Callable[[list[View], Split], Flags] | None = None,
+        every_fold: bool = False,
     ):
         self.labels, self.seed, self.threads, self._evidence = labels, seed, threads, evidence
         self._y, self._several = labels.y, labels.multi_label
         self._groups, self.splits = self._divide(groupings)
+        if not every_fold:
+            held = np.cumsum([len(test) for _, test in self.splits])
+            del self.splits[max(np.searchsorted(held, _ENOUGH_HELD_OUT) + 1, _FEWEST_FOLDS) :]
         self.held: Integers = np.concatenate([np.empty(0, int), *(test for _, test in self.splits)])
         self._truth = labels.members[self.held]
         self._folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
@@ -99,17 +109,12 @@ class Search:
 
     def run(self, *entries: tuple[View, Sequence[Candidate]]) -> list[Trial]:
         """Cross-validate each view's candidates."""
-
-        def try_fold(task: tuple[View, Sequence[Candidate], Split]) -> list[Floats]:
-            view, candidates, (train, test) = task
-            matrix = view.matrix(train)
-            known, y, unknown = matrix[train], self._y[train], matrix[test]
-            fits = (_fresh(candidate, self.seed, 1).fit(known, y) for candidate in candidates)
-            return [bounded(fit.logits(unknown), self._several) for fit in fits]
-
         entries = tuple(entry for entry in entries if entry[1])
-        tasks = [(view, candidates, split) for view, candidates in entries for split in self.splits]
-        results = iter(self._spread(try_fold, tasks, "Cross-validating"))
+        methods = [(view.matrix, candidates) for view, candidates in entries]
+        tasks = [(place, split) for place in range(len(entries)) for split in self.splits]
+        results = iter(
+            self._spread(partial(_try_fold, methods, self._y, self.seed), tasks, "Cross-validating")
+        )
         trials, nothing = [], self._truth[:0].astype(np.float32)
         for view, candidates in entries:
             folds = [next(results) for _ in self.splits]
@@ -167,23 +172,17 @@ class Search:
 
     def conclude(self, choice: Choice) -> Predictor:
         """Fit what was chosen to all the samples."""
-        everyone = np.arange(len(self._y))
-        weights = dict(zip(choice.trials, choice.blend.weights.tolist(), strict=True))
-
-        def fit_view(view: View) -> list[Member]:
-            matrix, members = view.matrix(everyone), []
-            for trial in filter(lambda trial: trial.view is view, choice.trials):
-                fitted = _fresh(trial.candidate, self.seed, 1).fit(matrix, self._y)
-                members.append(Member(view.name, trial.candidate.algorithm, fitted, weights[trial]))
-            linear = all(
-                isinstance(own.classifier, LinearClassifier | MultinomialNaiveBayes) for own in members
+        views, weights = choice.views, dict(zip(choice.trials, choice.blend.weights.tolist(), strict=True))
+        tasks = [
+            (
+                view.name,
+                view.matrix,
+                [(own.candidate, weights[own]) for own in choice.trials if own.view is view],
             )
-            return (
-                merged(members, self._several) if linear and not isinstance(matrix, np.ndarray) else members
-            )
-
-        views = choice.views
-        members = [member for own in self._spread(fit_view, views, "Fitting") for member in own]
+            for view in views
+        ]
+        fitted = self._spread(partial(_fit_view, self._y, self.seed), tasks, "Fitting")
+        members = [member for own in fitted for member in own]
         thresholds, validation = self.validate(choice)
         says = {
             view.name: _spread_of(sum(weights[t] * t.logits for t in choice.trials if t.view is view))
@@ -221,10 +220,35 @@ class Search:
             stage(description, len(items)) as advance,
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
         ):
-            for result in stream(task, items, self.threads):
+            for result in spread(task, items, self.threads if len(items) > 1 else 1):
                 results.append(result)
                 advance(1)
         return results
+
+
+def _try_fold(
+    methods: list[tuple[Matrices, Sequence[Candidate]]], y: Array, seed: int, task: tuple[int, Split]
+) -> list[Floats]:
+    place, (train, test) = task
+    matrices, candidates = methods[place]
+    matrix = matrices(train)
+    known, unknown = matrix[train], matrix[test]
+    del matrix
+    fits = (_fresh(candidate, seed, 1).fit(known, y[train]) for candidate in candidates)
+    return [bounded(fit.logits(unknown), y.ndim > 1) for fit in fits]
+
+
+def _fit_view(y: Array, seed: int, task: tuple[str, Matrices, list[tuple[Candidate, float]]]) -> list[Member]:
+    name, matrices, chosen = task
+    matrix = matrices(np.arange(len(y)))
+    members = [
+        Member(name, own.algorithm, _fresh(own, seed, 1).fit(matrix, y), weight) for own, weight in chosen
+    ]
+    # Naive Bayes alone stays as it is, since it can then be updated.
+    linear = [isinstance(own.classifier, LinearClassifier) for own in members]
+    others = (own.classifier for own, is_linear in zip(members, linear, strict=True) if not is_linear)
+    mergeable = any(linear) and all(isinstance(own, MultinomialNaiveBayes) for own in others)
+    return merged(members, y.ndim > 1) if mergeable and not isinstance(matrix, np.ndarray) else members
 
 
 def _fresh(candidate: Candidate, seed: int, threads: int | None) -> Classifier:

@@ -9,6 +9,7 @@ from collections import deque
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from textgraph.core.arrays import Array, Flags, Floats, Integers, Sparse
 from textgraph.core.kernels.lanes import LANES, aligned_rows
@@ -27,13 +28,19 @@ _CODES = {
 }
 # However small the problem, it may take this much work before `max_iter` counts as reached.
 _LEAST_ENTRIES_ALLOWED = 100_000_000
+_ENTRIES_A_CALL = 20_000_000
+
+# A CSR matrix's three arrays, and the squared length of each row.
+type Rows = tuple[Integers, Integers, Floats, Floats]
 
 
 @dataclass(frozen=True)
-class _Block:
-    """Columns of the model that one thread solves together."""
+class Columns:
+    """Those of the model that one thread solves together."""
 
-    columns: slice
+    span: slice
+    code: int
+    free_bias: bool
     members: Flags
     costs: Floats
     duals: Floats
@@ -42,79 +49,67 @@ class _Block:
     bias_lengths: Floats
     order: Integers
     progress: Array
-    lanes: Floats
-    scratch: Floats
 
     @classmethod
-    def start(cls, matrix: Sparse, loss: Loss, columns: slice, seed: int) -> _Block:
-        members = loss.members[:, columns].copy()
-        costs = (loss.costs if loss.costs.shape[1] == 1 else loss.costs[:, columns]).copy()
+    def start(cls, loss: Loss, span: slice, weights: Floats, free_bias: bool, seed: int) -> Columns:
+        """`weights` come from `no_weights`."""
+        members = loss.members[:, span].copy()
+        costs = (loss.costs if loss.costs.shape[1] == 1 else loss.costs[:, span]).copy()
         order, width = np.flatnonzero(costs.any(axis=1)), members.shape[1]
-        features, dtype = matrix.shape[1], matrix.dtype
-        return cls(
-            columns,
-            members,
-            costs,
-            duals=np.zeros(members.shape),
-            weights=np.zeros((features, 1), dtype) if width == 1 else aligned_rows(features, width, dtype),
-            bias=np.zeros(width),
-            bias_lengths=np.full(width, 1.0 if loss.penalises_bias else dual_kernel.FREE_BIAS_LENGTH),
-            order=order,
-            progress=np.array([(seed_state(seed), len(order), 0, 0, 0, False, False)], dual_kernel.PROGRESS),
-            lanes=aligned_rows(2, width, dtype),
-            scratch=np.zeros((8, width)),
-        )
+        progress = np.zeros(1, dual_kernel.PROGRESS)
+        progress["random"], progress["active"] = seed_state(seed), len(order)
+        lengths = np.full(width, dual_kernel.FREE_BIAS_LENGTH if free_bias else 1.0)
+        state = np.zeros(members.shape), weights, np.zeros(width), lengths, order, progress
+        return cls(span, _CODES[type(loss)], free_bias, members, costs, *state)
+
+    def descend(self, rows: Rows, tol: float, entries: int) -> None:
+        width = len(self.bias)
+        problem = self.members, self.costs, self.code, self.free_bias, float(tol), entries
+        state = self.duals, self.weights, self.bias, self.bias_lengths, self.order, self.progress
+        scratch = aligned_rows(2, width, self.weights.dtype), np.zeros((8, width))
+        arguments = rows + problem + state + scratch
+        dual_kernel.descend(*arguments)
+        require_finite(self.bias)
+
+
+def no_weights(features: int, width: int, dtype: DTypeLike) -> Floats:
+    return np.zeros((features, 1), dtype) if width == 1 else aligned_rows(features, width, dtype)
+
+
+def rows_of(matrix: Sparse) -> Rows:
+    indices = np.ascontiguousarray(matrix.indices).view(f"u{matrix.indices.itemsize}")
+    data, lengths = np.ascontiguousarray(matrix.data), np.empty(matrix.shape[0])
+    dual_kernel.measure_rows(matrix.indptr, indices, data, np.zeros(matrix.shape[1], data.dtype), lengths)
+    with np.errstate(over="ignore"):
+        require_finite(lengths.astype(data.dtype))
+    return matrix.indptr, indices, data, lengths
 
 
 def solve_dual(
     matrix: Sparse, loss: Loss, tol: float, max_iter: int, seed: int, threads: int | None
 ) -> Solution:
     """Stop when the duality gap is `tol` of the objective, or after the work of `max_iter` full passes."""
-    samples, columns = loss.members.shape
-    indices = np.ascontiguousarray(matrix.indices).view(f"u{matrix.indices.itemsize}")
-    data, lengths = np.ascontiguousarray(matrix.data), np.empty(samples)
-    dual_kernel.measure_rows(matrix.indptr, indices, data, np.zeros(matrix.shape[1], data.dtype), lengths)
-    with np.errstate(over="ignore"):
-        require_finite(lengths.astype(data.dtype))
-    rows = matrix.indptr, indices, data, lengths
-
-    def work(block: _Block) -> None:
-        problem = block.members, block.costs, _CODES[type(loss)], float(tol)
-        state = (
-            block.duals,
-            block.weights,
-            block.bias,
-            block.bias_lengths,
-            block.order,
-            block.progress,
-            block.lanes,
-            block.scratch,
-        )
-        arguments = rows + problem + state
-        dual_kernel.descend(*arguments)
-
+    (samples, columns), rows = loss.members.shape, rows_of(matrix)
     weights, bias = np.empty((matrix.shape[1], columns), matrix.dtype), np.empty(columns)
     supports, passes, converged = np.zeros(samples, np.bool_), 1, True
     waiting = deque(shares(columns, 1 if isinstance(loss, Softmax) else -(-columns // LANES)))
-    running: list[_Block] = []
+    running: list[Columns] = []
     with stage("Fitting", columns if len(waiting) > thread_count(threads) else None) as advance:
         while waiting or running:
             while waiting and len(running) < thread_count(threads):
-                running.append(_Block.start(matrix, loss, slice(*waiting.popleft()), seed))
-            gather(work, running, threads)
+                start, stop = waiting.popleft()
+                zeros = no_weights(matrix.shape[1], stop - start, matrix.dtype)
+                running.append(Columns.start(loss, slice(start, stop), zeros, not loss.penalises_bias, seed))
+            gather(lambda block: block.descend(rows, tol, _ENTRIES_A_CALL), running, threads)
             blocks, running = running, []
             for block in blocks:
-                require_finite(block.bias)
                 progress, a_pass = block.progress[0], matrix.nnz + block.members.size
                 if not progress["converged"] and progress["entries"] < max(
                     max_iter * a_pass, _LEAST_ENTRIES_ALLOWED
                 ):
                     running.append(block)
                     continue
-                weights[:, block.columns], bias[block.columns] = (
-                    block.weights[:, : len(block.bias)],
-                    block.bias,
-                )
+                weights[:, block.span], bias[block.span] = block.weights[:, : len(block.bias)], block.bias
                 supports |= block.duals.any(axis=1)
                 passes = max(passes, int(progress["entries"] // a_pass))
                 converged &= bool(progress["converged"])

@@ -21,6 +21,7 @@ PROGRESS = np.dtype(
         ("active", np.int64),  # The samples not set aside, which come first in `order`.
         ("entries", np.int64),  # The work done so far.
         ("gap", np.float64),  # As of the last pass over every sample.
+        ("objective", np.float64),
         ("next_full_pass", np.int64),
         ("checking", np.bool_),  # The gap looked small while the weights moved, so they now stand still.
         ("converged", np.bool_),
@@ -28,7 +29,6 @@ PROGRESS = np.dtype(
     align=True,
 )
 
-_ENTRIES_A_CALL = 20_000_000
 # A sample with less than this share of the mean gap is set aside, for the work of this many full passes.
 _NEGLIGIBLE_SHARE = 0.1
 _PASSES_ASIDE = 2
@@ -164,7 +164,9 @@ def descend(
     members: Flags,
     costs: Floats,
     loss: int,
+    free_bias: bool,
     tol: float,
+    entries: int,
     duals: Floats,
     weights: Floats,
     bias: Floats,
@@ -174,11 +176,11 @@ def descend(
     lanes: Floats,
     scratch: Floats,
 ) -> None:
+    """Make whole passes, until they have done the work of this many `entries`."""
     progress, columns = state[0], range(members.shape[1])
     products, changes = lanes[0], lanes[1]
     scores, best, old, logs, imbalance = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
-    stiffness, free_bias = scratch[5], loss >= LOGISTIC
-    stop = progress["entries"] + _ENTRIES_A_CALL
+    stiffness, stop = scratch[5], progress["entries"] + entries
     while progress["entries"] < stop and not progress["converged"]:
         active = progress["active"]
         progress["random"] = shuffle(order[:active], progress["random"])
@@ -246,7 +248,7 @@ def descend(
             # A label that is always on, or never, has an objective that only approaches zero.
             small = total_gap <= tol * (objective + free_bias * tol)
             progress["converged"] = small and progress["checking"]
-            progress["checking"], progress["gap"] = small, total_gap
+            progress["checking"], progress["gap"], progress["objective"] = small, total_gap, objective
             progress["next_full_pass"] = progress["entries"] + (not small) * _PASSES_ASIDE * (
                 len(data) + members.size
             )

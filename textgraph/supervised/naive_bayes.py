@@ -78,6 +78,27 @@ class MultinomialNaiveBayes(NaiveBayes):
             self._remember(matrix, targets)
         return self
 
+    def with_sums(self, sums: Floats, sizes: Floats, multi_label: bool) -> Self:
+        """A copy that has also learned from rows which have these `sums` by class, and their `sizes`.
+
+        The last of each is for all the rows together. Features and classes that are new come after the old.
+        """
+        sums, sizes = sums.astype(np.float64), sizes.astype(np.float64)
+        if self.__sklearn_is_fitted__():
+            classes = len(self.classes_)
+            everyone = slice(None, None, classes if self.multi_label_ else 1)
+            for new, old in (sums[:, : self.n_features_in_], self.feature_count_), (sizes, self.class_count_):
+                new[:classes] += old[:classes]
+                new[-1] += old[everyone].sum(axis=0)
+        model = self.clone()
+        model.feature_count_, model.class_count_ = (
+            np.concatenate([own[:-1], np.maximum(own[-1] - own[:-1], 0)]) if multi_label else own[:-1]
+            for own in (sums, sizes)
+        )
+        model.classes_, model.multi_label_ = np.arange(len(sizes) - 1), multi_label
+        model.n_features_in_ = sums.shape[1]
+        return model
+
     @property
     def unseen_log_prob_(self) -> Floats:
         """For each class, the log-probability of an outcome that it has never shown."""

@@ -15,7 +15,7 @@ from textgraph.supervised.linear import LinearClassifier
 from textgraph.supervised.losses import Hinge, SquaredHinge
 
 # Cross-validation on text calibrates scores with factors from about 3 to 7.
-_LOG_ODDS_A_UNIT_OF_SCORE = 4.5
+LOG_ODDS_A_UNIT_OF_SCORE = 4.5
 
 
 @dataclass(eq=False)
@@ -49,4 +49,4 @@ class LinearSVM(LinearClassifier):
         self.support_: Integers = np.flatnonzero(solution.supports)
 
     def _logits(self, scores: Floats) -> Floats:
-        return super()._logits(_LOG_ODDS_A_UNIT_OF_SCORE * scores)
+        return super()._logits(LOG_ODDS_A_UNIT_OF_SCORE * scores)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from textgraph.features.mail import MailText, features_of
 from textgraph.jobs.spam.learner import Learner
 from textgraph.jobs.spam.verdicts import Cutoffs, Verdict
 from textgraph.readers.mime import excerpt_of
+lazy from textgraph.core.executor import spread
 lazy from textgraph.readers.mail import Message, in_batches
 
 
@@ -39,11 +41,8 @@ class Judge:
         return self.cutoffs.verdict(name, self.learner.log_odds(margin), self.messages)
 
     def check_all(self, messages: Iterable[Message], processes: int = 1) -> Iterator[Verdict]:
-        def check_batch(batch: list[Message]) -> list[Verdict]:
-            return [self.check(message.data, message.id) for message in batch]
-
-        for verdicts in stream_in_processes(check_batch, in_batches(messages), processes):
-            yield from verdicts
+        batches = spread(self._check_batch, in_batches(messages), processes, stream_in_processes)
+        return chain.from_iterable(batches)
 
     def explain(self, message: bytes) -> list[Clue]:
         """Every word, the weightiest first. The weights add up to the log-odds of the message's score."""
@@ -59,3 +58,6 @@ class Judge:
                 weights[where, word] = weights.get((where, word), 0) + share / len(words)
         clues = [Clue(where, word, weight) for (where, word), weight in weights.items() if weight]
         return sorted(clues, key=lambda clue: -abs(clue.weight))
+
+    def _check_batch(self, batch: list[Message]) -> list[Verdict]:
+        return [self.check(message.data, message.id) for message in batch]

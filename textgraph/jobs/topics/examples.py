@@ -6,61 +6,88 @@ from itertools import compress
 
 import numpy as np
 
+from textgraph.core.arrays import Flags, Integers
 from textgraph.core.errors import require
 from textgraph.core.interning import Keys
 from textgraph.core.labels import Labelling, Labels, identity, names_in
 from textgraph.core.progress import counted, notice
+from textgraph.core.texts import Texts
 from textgraph.features.duplicates import fingerprints
-from textgraph.jobs.topics.patterns import without
+from textgraph.jobs.topics.patterns import cleaned
 from textgraph.selection.search import require_classes
 
 
 @dataclass(frozen=True)
 class Examples:
-    """The labelled texts, with their `ids` and `fingerprints`, and apart from them the `unlabelled` ones."""
+    """The labelled texts, and apart from them the `unlabelled` ones.
 
-    texts: list[str]
+    Each has its place among the texts that were given in `rows`, and its length in `sizes`.
+    """
+
+    texts: Texts
     labels: Labels
-    ids: list[str]
+    rows: Integers
     fingerprints: Keys
-    unlabelled: list[str]
+    sizes: Integers
+    unlabelled: Texts
 
     @classmethod
     def of(
         cls,
         texts: Iterable[str],
         labels: Iterable[Labelling],
-        ids: Sequence[str] | None = None,
-        ignore_patterns: Sequence[str] = (),
-        multi_label: bool = False,
+        ignore_patterns: Sequence[str],
+        multi_label: bool,
+        threads: int | None,
+        known: Sequence[str] = (),
     ) -> Examples:
-        """Under `multi_label`, the copies of a text are one example with all their labels."""
-        texts, names = paired(without(ignore_patterns, texts), labels)
-        ids = ids_for(texts, ids)
-        written = [bool(text) and not text.isspace() for text in texts]
-        if not all(written):
-            notice(f"left out {counted(written.count(False), 'document')} without text")
-            _report_emptied_classes(names, written)
-        unlabelled = [text for text, own in compress(zip(texts, names, strict=True), written) if not own]
-        rows = [row for row, own in enumerate(names) if own and written[row]]
-        prints = fingerprints(texts[row] for row in rows)
-        names = [names[row] for row in rows]
+        """Under `multi_label`, the copies of a text are one example with all their labels.
+
+        The `known` classes come first, whether or not any text is in them.
+        """
+        texts = cleaned(ignore_patterns, texts, threads)
+        names, (prints, sizes) = names_for(texts, labels), measured(texts, threads)
+        written, labelled = sizes > 0, np.fromiter(map(bool, names), np.bool_)
+        if not written.all():
+            notice(f"left out {counted(np.count_nonzero(~written), 'document')} without text")
+            _report_emptied_classes(names, written, known)
+        rows = np.flatnonzero(written & labelled)
+        names = [names[row] for row in rows.tolist()]
         if multi_label:
-            firsts, names = merge_copies(prints, names)
-            rows, prints = [rows[first] for first in firsts], prints[firsts]
-        known = Labels.of(names)
-        require_classes(known)
-        if multi_label and not known.multi_label:
+            firsts, names = merge_copies(prints[rows], names)
+            rows = rows[firsts]
+        classes = Labels.of(names, known)
+        require_classes(classes)
+        if multi_label and not classes.multi_label and not known:
             notice("no document has several labels, so each is given one")
-        if not known.multi_label:
-            _report_disagreements(prints, known)
-        return cls([texts[row] for row in rows], known, [ids[row] for row in rows], prints, unlabelled)
+        if not classes.multi_label:
+            _report_disagreements(prints[rows], classes)
+        return cls(
+            texts.take(rows), classes, rows, prints[rows], sizes[rows], texts.select(written & ~labelled)
+        )
+
+    def only(self, wanted: Flags) -> Examples:
+        labels = Labels(self.labels.names, self.labels.members[wanted])
+        columns = self.rows[wanted], self.fingerprints[wanted], self.sizes[wanted]
+        return Examples(self.texts.select(wanted), labels, *columns, self.unlabelled)
 
 
-def paired(texts: list[str], labels: Iterable[Labelling]) -> tuple[list[str], list[list[str]]]:
-    names = [names_in(labelling) for labelling in labels]
+def names_for(texts: Texts, labels: Iterable[Labelling]) -> list[list[str]]:
+    # Texts with the same labels share one list of them.
+    distinct: dict[tuple[str, ...], list[str]] = {}
+    names = [distinct.setdefault(tuple(own), own) for own in map(names_in, labels)]
     require(len(texts) == len(names), f"there are {len(texts)} texts, but {len(names)} labels")
-    return texts, names
+    return names
+
+
+def measured(texts: Texts, threads: int | None) -> tuple[Keys, Integers]:
+    """Each text's fingerprint, and its length, which for a blank one is 0."""
+    prints, sizes = zip(_measure([]), *texts.map(_measure, threads), strict=True)
+    return np.concatenate(prints), np.concatenate(sizes)
+
+
+def _measure(texts: list[str]) -> tuple[Keys, Integers]:
+    return fingerprints(texts), np.array([0 if text.isspace() else len(text) for text in texts], np.int64)
 
 
 def ids_for(texts: Sequence[str], ids: Sequence[str] | None) -> Sequence[str]:
@@ -82,8 +109,8 @@ def merge_copies(prints: Keys, names: list[list[str]]) -> tuple[list[int], list[
     return [row for row, _ in merged.values()], [own for _, own in merged.values()]
 
 
-def _report_emptied_classes(names: list[list[str]], written: list[bool]) -> None:
-    kept = set(map(identity, set[str]().union(*compress(names, written))))
+def _report_emptied_classes(names: list[list[str]], written: Flags, known: Sequence[str]) -> None:
+    kept = set(map(identity, set(known).union(*compress(names, written))))
     if lost := sorted(name for name in set[str]().union(*names) if identity(name) not in kept):
         notice(f"left out, since none of their documents has text: {', '.join(lost)}")
 

@@ -8,8 +8,9 @@ from typing import Literal
 import numpy as np
 
 from textgraph.core.arrays import Floats
+from textgraph.core.texts import batches
 from textgraph.features.characters import has_word, to_text
-from textgraph.features.tokens import Tokenizer, batches
+from textgraph.features.tokens import Tokenizer
 from textgraph.selection.decisions import strongest
 
 # A long text is not scored again without each of its words, but only without the likeliest of them.

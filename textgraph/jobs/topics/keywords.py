@@ -1,18 +1,17 @@
 """The words that are most typical of each class, and those that are too typical to be true."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from textgraph.core.arrays import Floats, Integers
-from textgraph.core.labels import Labels
 from textgraph.core.model_file import Stored
 from textgraph.core.progress import notice
 from textgraph.features.characters import has_unspaced_script
-from textgraph.features.weighting import documents_by_class
+from textgraph.features.usage import Usage
 from textgraph.jobs.topics.patterns import pattern_for
-from textgraph.jobs.topics.views import Counted
 
 MOST_KEYWORDS = 50
 # A term gives a class away if it is in this share of its documents, which are that share of all that have it.
@@ -41,28 +40,28 @@ class Keywords(Stored):
     documents: int
 
     @classmethod
-    def of(cls, counted: Counted, labels: Labels) -> Keywords:
+    def of(cls, counted, labels):  # TEMP
+        return cls.among(Usage.of(counted.counts, counted.bag.vocabulary_, labels.members))
+
+    @classmethod
+    def among(cls, usage: Usage) -> Keywords:
         """Ranked by a word's part of the divergence between a class and the rest."""
-        by_class, sizes = documents_by_class(counted.counts, labels.members), labels.members.sum(axis=0)
-        everywhere = np.bincount(counted.counts.indices, minlength=by_class.shape[1])
+        by_class, sizes = usage.by_class.sorted_indices(), usage.sizes
         terms, counts = [], []
         for size, (start, stop) in zip(sizes, pairwise(by_class.indptr.tolist()), strict=True):
             own, inside = by_class.indices[start:stop], by_class.data[start:stop]
-            outside = everywhere[own] - inside
-            merit: Floats = inside * np.log(
-                inside / size * (len(labels.members) - size + 1) / (outside + 0.5)
-            )
+            outside = usage.documents[own] - inside
+            merit: Floats = inside * np.log(inside / size * (usage.total - size + 1) / (outside + 0.5))
             best = np.flatnonzero(merit > 0)
             best = best[np.argsort(-merit[best], kind="stable")[:MOST_KEYWORDS]]
             terms.append(own[best])
             counts.append(np.column_stack([inside[best], outside[best]]))
-        assert counted.bag.vocabulary_ is not None
         return cls(
-            counted.bag.vocabulary_.take(np.concatenate(terms)).terms(),
+            usage.vocabulary.take(np.concatenate(terms)).terms(),
             np.repeat(np.arange(len(sizes)), [len(own) for own in terms]).astype(np.int32),
             np.concatenate(counts).astype(np.int32),
             sizes,
-            len(labels.members),
+            usage.total,
         )
 
     def listed(self, names: list[str], top: int) -> list[Keyword]:
@@ -85,7 +84,7 @@ class Keywords(Stored):
         return {names[self.classes[row]]: self.words[row] for row in np.flatnonzero(telling)[::-1]}
 
 
-def warn_of(giveaways: dict[str, str], texts: list[str]) -> None:
+def warn_of(giveaways: dict[str, str], texts: Iterable[str]) -> None:
     among_unspaced = bool(giveaways) and any(map(has_unspaced_script, texts))
     for label, term in sorted(giveaways.items())[:_GIVEAWAYS_NAMED]:
         notice(

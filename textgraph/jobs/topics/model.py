@@ -1,35 +1,42 @@
 """A topic model: training it, and what it can then be asked."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import get_args
 
 import numpy as np
 
 from textgraph.core.arrays import Floats, has_evidence
-from textgraph.core.errors import require, require_choice, require_positive
+from textgraph.core.errors import InputError, require, require_choice, require_positive
+from textgraph.core.files import PathLike
 from textgraph.core.interning import Keys
 from textgraph.core.labels import Labelling
 from textgraph.core.model_file import Stored
 from textgraph.core.progress import counted, notice
+from textgraph.core.texts import Texts
 from textgraph.embeddings.document_vectors import DocumentVectors
 from textgraph.embeddings.vectors import Vectors
-from textgraph.features.duplicates import fingerprints
-from textgraph.jobs.topics.examples import Examples, ids_for, merge_copies, paired
-from textgraph.jobs.topics.keywords import Keyword, Keywords, warn_of
-from textgraph.jobs.topics.patterns import without
-from textgraph.jobs.topics.views import TextView, Vectoriser, Views, telling
-from textgraph.selection.candidates import Algorithm, TextFeatures, named
+from textgraph.features.usage import Usage
+from textgraph.jobs.topics.examples import Examples, ids_for, measured, merge_copies, names_for
+from textgraph.jobs.topics.fitting import Learned, fit_in_memory
+from textgraph.jobs.topics.keywords import Keyword, Keywords
+from textgraph.jobs.topics.patterns import cleaned, without
+from textgraph.jobs.topics.views import Vectoriser, Views, telling
+from textgraph.readers.layout import Layout
+from textgraph.selection.candidates import Algorithm, TextFeatures
 from textgraph.selection.predictor import Evaluation, Prediction, Predictor, Scores
-from textgraph.selection.search import fit_one
+lazy from textgraph.jobs.topics.collecting import answers
 lazy from textgraph.jobs.topics.explaining import Reason, reasons
-lazy from textgraph.jobs.topics.searching import start_search, try_out
+lazy from textgraph.jobs.topics.in_pieces import add_to, fit_hashed
 lazy from textgraph.jobs.topics.suggesting import worth_labelling
 
 
 @dataclass(frozen=True, eq=False)
 class TopicModel(Stored):
     """Ways to turn texts into rows, by name, and a predictor of topics from those rows.
+
+    Only a model that can be updated keeps the `usage` of its words.
 
     >>> model = TopicModel.train(["stars and planets", "soup and bread"], ["astronomy", "cooking"])
     >>> model.predict(["a bowl of soup"])[0].label
@@ -42,6 +49,7 @@ class TopicModel(Stored):
     ignore_patterns: list[str]
     merges_copies: bool
     trained_on: Keys
+    usage: Usage | None = None
 
     @classmethod
     def train(
@@ -72,28 +80,36 @@ class TopicModel(Stored):
             vectors is None or features in ("auto", "vectors"),
             f"word vectors are of no use to the features `{features}`; choose `auto` or `vectors`",
         )
-        examples = Examples.of(texts, labels, None, ignore_patterns, multi_label)
-        views = Views(examples, vectors, embedding, seed, threads)
-        keywords = Keywords.of(views.counted("words"), examples.labels)
-        giveaways = keywords.giveaways(examples.labels.names)
-        if features != "auto" and algorithm != "auto":
-            used = [views.named(features)]
-            predictor = fit_one(used[0], named(algorithm, used[0].values), examples.labels, seed, threads)
+        examples = Examples.of(texts, labels, ignore_patterns, multi_label, threads)
+        if features == "hashed":
+            learned = fit_hashed(examples, algorithm, seed, threads)
         else:
-            search = start_search(views)
-            choice = try_out(search, views, features, algorithm)
-            predictor = search.conclude(choice)
-            used = [view for view in choice.views if isinstance(view, TextView)]
-            if "pairs" in predictor.features:
-                pairs = Keywords.of(views.counted("pairs"), examples.labels)
-                giveaways = pairs.giveaways(examples.labels.names) | giveaways
-            if vectors is not None and "vectors" not in predictor.features:
-                notice("the word vectors are left out, since cross-validation did not show that they help")
-        warn_of(giveaways, examples.texts)
-        vectorisers = {view.name: view.vectoriser() for view in used}
-        return cls(
-            vectorisers, predictor, keywords, list(ignore_patterns), multi_label, examples.fingerprints
-        )
+            learned = fit_in_memory(Views(examples, vectors, embedding, seed, threads), features, algorithm)
+        return cls._of(learned, list(ignore_patterns), multi_label, examples.fingerprints)
+
+    def updated(
+        self, texts: Iterable[str], labels: Iterable[Labelling], threads: int | None = None
+    ) -> TopicModel:
+        """A model that has also learned these texts, and any new classes. Only Naive Bayes can."""
+        usage, classes = self.require_updatable(), self.predictor.classes
+        examples = Examples.of(texts, labels, self.ignore_patterns, self.merges_copies, threads, classes)
+        require(len(examples.rows), "there are no labelled documents to add")
+        if (seen := np.isin(examples.fingerprints, self.trained_on)).any():
+            notice(
+                f"left out {counted(np.count_nonzero(seen), 'document')} that the model has learned already"
+            )
+        learned = add_to(Learned(self.vectorisers, self.predictor, usage), examples.only(~seen), threads)
+        prints = np.concatenate([self.trained_on, examples.fingerprints[~seen]])
+        return self._of(learned, self.ignore_patterns, self.merges_copies, prints)
+
+    def require_updatable(self) -> Usage:
+        if self.usage is None:
+            used = ", ".join(f"{own.algorithm} on {own.features}" for own in self.predictor.members)
+            raise InputError(
+                f"this model ({used}) cannot be updated without its old documents; train it again on all of "
+                "them, or use --algorithm naive-bayes --features counts, which can be updated"
+            )
+        return self.usage
 
     def predict(
         self,
@@ -103,16 +119,28 @@ class TopicModel(Stored):
         min_confidence: float = 0.0,
     ) -> list[Prediction]:
         """`ids` default to the texts' positions. `top` asks for the probabilities of that many classes."""
-        texts = without(self.ignore_patterns, texts)
-        return self.predictor.predict(ids_for(texts, ids), self._scores(texts), top, min_confidence)
+        texts = cleaned(self.ignore_patterns, texts, None)
+        return self.predictor.predict(ids_for(texts, ids), self._all_scores(texts), top, min_confidence)
+
+    def predict_in(
+        self,
+        source: PathLike,
+        layout: Layout | None = None,
+        top: int | None = None,
+        min_confidence: float = 0.0,
+        threads: int | None = None,
+    ) -> Iterator[list[Prediction]]:
+        """The predictions for a file, folder or table of any size, a few hundred at a time."""
+        predict = partial(self.predict, top=top, min_confidence=min_confidence)
+        return answers(predict, source, layout or Layout(), threads)
 
     def evaluate(self, texts: Iterable[str], labels: Iterable[Labelling]) -> Evaluation:
-        texts, names = paired(without(self.ignore_patterns, texts), labels)
-        prints = fingerprints(texts)
+        texts = cleaned(self.ignore_patterns, texts, None)
+        names, prints, rows = names_for(texts, labels), measured(texts, None)[0], np.arange(len(texts))
         if self.merges_copies:
             firsts, names = merge_copies(prints, names)
-            texts, prints = [texts[first] for first in firsts], prints[firsts]
-        evaluation = self.predictor.evaluate(self._scores(texts), names, np.isin(prints, self.trained_on))
+            texts, prints, rows = texts.take(firsts), prints[firsts], rows[firsts]
+        evaluation = self.predictor.evaluate(self._all_scores(texts), names, np.isin(prints, self.trained_on))
         if evaluation.seen_in_training:
             notice(
                 f"the model was trained on {evaluation.seen_in_training:,} of these "
@@ -123,7 +151,7 @@ class TopicModel(Stored):
                     else "`unseen` omits them"
                 )
             )
-        return evaluation
+        return replace(evaluation, outcomes=replace(evaluation.outcomes, rows=rows[evaluation.outcomes.rows]))
 
     def keywords(self, top: int = 10) -> list[Keyword]:
         """Each class's most typical words in the training texts, up to 50 of them."""
@@ -148,9 +176,18 @@ class TopicModel(Stored):
         """The texts whose labels would teach the model most, the best first, each with its present guess."""
         require_positive(count=count)
         texts = without(self.ignore_patterns, texts)
-        ids, scores = ids_for(texts, ids), self._scores(texts)
+        ids, scores = ids_for(texts, ids), self._all_scores(Texts.of(texts))
         rows = worth_labelling(texts, self.predictor.margins(scores.logits), self.trained_on, count)
         return self.predictor.predict([ids[row] for row in rows], scores[rows])
+
+    @classmethod
+    def _of(cls, learned: Learned, patterns: list[str], merges_copies: bool, prints: Keys) -> TopicModel:
+        keywords, usage = Keywords.among(learned.usage), learned.usage if learned.updatable else None
+        return cls(learned.vectorisers, learned.predictor, keywords, patterns, merges_copies, prints, usage)
+
+    def _all_scores(self, texts: Texts) -> Scores:
+        parts = list(texts.map(self._scores, None)) or [self._scores([])]
+        return Scores(*(np.concatenate([vars(part)[name] for part in parts]) for name in vars(parts[0])))
 
     def _scores(self, texts: list[str]) -> Scores:
         matrices = {name: vectoriser.transform(texts) for name, vectoriser in self.vectorisers.items()}

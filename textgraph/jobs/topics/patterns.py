@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from textgraph.core.errors import InputError, require
+from textgraph.core.texts import Texts
 from textgraph.features.characters import as_read
 
 
 def without(patterns: Sequence[str], texts: Iterable[str]) -> list[str]:
-    """The texts with a space for each match, in any letter case or Unicode form. `^` and `$` match at lines.
+    r"""The texts with a space for each match, in any letter case or Unicode form. `^` and `$` match at lines.
 
     >>> without([r"\bstrasse\b"], ["Straße 5"])
     ['  5']
@@ -22,6 +24,12 @@ def without(patterns: Sequence[str], texts: Iterable[str]) -> list[str]:
     for compiled in map(_compiled, patterns):
         texts = [compiled.sub(lambda match: match[0] and " ", text) for text in texts]
     return texts
+
+
+def cleaned(patterns: Sequence[str], texts: Iterable[str], threads: int | None) -> Texts:
+    """`without`, for any number of texts."""
+    without(patterns, [])
+    return Texts.of(texts).rewritten(partial(without, patterns), threads) if patterns else Texts.of(texts)
 
 
 def pattern_for(term: str, among_unspaced: bool) -> str:

@@ -9,8 +9,9 @@ import numpy as np
 from textgraph.core.arrays import probabilities
 from textgraph.core.labels import Labelling
 from textgraph.core.progress import notice
+from textgraph.core.texts import Texts
 from textgraph.embeddings.vectors import Vectors
-from textgraph.jobs.topics.examples import Examples
+from textgraph.jobs.topics.examples import Examples, ids_for
 from textgraph.jobs.topics.searching import candidate, if_possible, start_search, try_out, worth_trying
 from textgraph.jobs.topics.views import Views
 from textgraph.selection.candidates import QUICK_ALGORITHMS
@@ -47,7 +48,7 @@ def compare_topics(
     threads: int | None = None,
 ) -> list[Comparison]:
     """Every kind of features with each algorithm, and `auto`, on the same folds. The best comes first."""
-    examples = Examples.of(texts, labels, None, ignore_patterns, multi_label)
+    examples = Examples.of(texts, labels, ignore_patterns, multi_label, threads)
     contest = Contest(start_search(Views(examples, vectors, None, seed, threads)), algorithms)
     views = Views(examples, vectors, None, seed, threads)
     contest.enter_auto(lambda: try_out(contest.search, views, "auto", "auto"))
@@ -69,20 +70,22 @@ def audit_topics(
     threads: int | None = None,
 ) -> list[Finding]:
     """The labels that a model which never saw them disagrees with, the likeliest first; then duplicates."""
-    examples = Examples.of(texts, labels, ids, ignore_patterns, multi_label)
+    texts = Texts.of(texts)
+    ids, examples = ids_for(texts, ids), Examples.of(texts, labels, ignore_patterns, multi_label, threads)
+    ids = [ids[row] for row in examples.rows.tolist()]
     views = Views(examples, None, None, seed, threads)
-    return _doubtful_labels(views) + _duplicates(views)
+    return _doubtful_labels(views, ids) + _duplicates(views, ids)
 
 
-def _doubtful_labels(views: Views) -> list[Finding]:
-    search, labels = start_search(views), views.examples.labels
+def _doubtful_labels(views: Views, ids: list[str]) -> list[Finding]:
+    search, labels = start_search(views, every_fold=True), views.examples.labels
     if not search.splits:
         notice("no class has two documents, so no label can be checked")
         return []
     choice = try_out(search, views, "auto", "auto")
     logits, answered = choice.logits, search.answered(choice)[:, None]
     truth, chances = labels.members[search.held], probabilities(logits, labels.multi_label)
-    names, ids = labels.names, views.examples.ids
+    names = labels.names
     if labels.multi_label:
         rows, columns = np.nonzero((truth != (logits > 0)) & answered)
         given, doubts = truth[rows, columns], np.abs(logits[rows, columns])
@@ -110,7 +113,7 @@ def _doubtful_labels(views: Views) -> list[Finding]:
     ]
 
 
-def _duplicates(views: Views) -> list[Finding]:
+def _duplicates(views: Views, ids: list[str]) -> list[Finding]:
     """Each document once, beside the earlier one that it is most like. Those that disagree come first."""
     pairs, examples = views.near_duplicates, views.examples
     members = examples.labels.members
@@ -122,7 +125,7 @@ def _duplicates(views: Views) -> list[Finding]:
         return ", ".join(examples.labels.names[k] for k in np.flatnonzero(members[row]))
 
     return [
-        Finding(examples.ids[row], "duplicate", label(row), label(other), likeness, examples.ids[other])
+        Finding(ids[row], "duplicate", label(row), label(other), likeness, ids[other])
         for row, other, likeness in zip(
             *(column[order].tolist() for column in (pairs.second, pairs.first, pairs.likeness)), strict=True
         )

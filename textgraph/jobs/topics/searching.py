@@ -22,27 +22,31 @@ _WORTH_A_VIEW = 0.004
 _OTHER_COSTS = (0.25, 4.0)
 
 
-def start_search(views: Views) -> Search:
+def start_search(views: Views, every_fold: bool = False) -> Search:
     """Near duplicates share a fold or, if that leaves too few folds, exact ones."""
     examples = views.examples
     near = views.near_duplicates.groups(len(examples.texts))
     copies = np.unique_inverse(examples.fingerprints).inverse_indices
-    return Search(examples.labels, views.seed, views.threads, [near, copies], views.evidence)
+    return Search(examples.labels, views.seed, views.threads, [near, copies], views.evidence, every_fold)
 
 
 def worth_trying(views: Views) -> list[str]:
     """The views that `auto` has the means and the time for."""
     examples = views.examples
-    size = sum(map(len, examples.texts))
+    size = int(examples.sizes.sum())
     work = size * -(-len(examples.labels.names) // _CLASSES_A_BLOCK)
     names = ["words", *(name for name, most in _MOST_WORK.items() if work <= most)]
     if views.vectors is not None:
         names.append("vectors")
     if len(examples.unlabelled) >= max(len(examples.texts), _FEWEST_UNLABELLED):
         names.append("themes")
-        if size + sum(map(len, examples.unlabelled)) <= _MOST_CHARACTERS_FOR_WORD2VEC:
+        if size + sum(examples.unlabelled.map(_size, views.threads)) <= _MOST_CHARACTERS_FOR_WORD2VEC:
             names.append("word2vec")
     return names
+
+
+def _size(texts: list[str]) -> int:
+    return sum(map(len, texts))
 
 
 def try_out(search: Search, views: Views, features: TextFeatures, algorithm: Algorithm) -> Choice:

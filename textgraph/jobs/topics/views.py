@@ -1,22 +1,24 @@
 """The ways in which a topic model can see a text, and the classifiers that suit each."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 
 from textgraph.core.arrays import Flags, Floats, Integers, Sparse, has_evidence
 from textgraph.core.errors import InputError, require
+from textgraph.core.texts import Texts
 from textgraph.embeddings.document_vectors import DocumentVectors, SummedVectors
 from textgraph.embeddings.vectors import Vectors
 from textgraph.evaluation.splits import Split
 from textgraph.features.bag_of_words import BagOfWords
 from textgraph.features.duplicates import Pairs, near_duplicates
+from textgraph.features.usage import Usage
 from textgraph.features.vocabulary import vocabulary_of
-from textgraph.features.weighting import concentration, damped, documents_by_class, rarity, weighted
+from textgraph.features.weighting import concentration, documents_by_class, documents_with, rarity, weighted
 from textgraph.jobs.topics.examples import Examples
 from textgraph.reduction.svd import TruncatedSVD
 from textgraph.selection.search import View
@@ -25,12 +27,12 @@ type Vectoriser = BagOfWords | SummedVectors
 
 # The powers of a term's rarity and of its concentration, whose product is its weight.
 type Weighting = tuple[float, float]
-_TFIDF, _CONCENTRATION, _BOTH = (1, 0), (0, 0.5), (1, 0.5)
+_TFIDF, _CONCENTRATION, BOTH = (1, 0), (0, 0.5), (1, 0.5)
 # The usual one comes first. Rarity makes too much of pairs and runs, most of which are rare by chance.
 _WEIGHTINGS: dict[str, list[Weighting]] = {
-    "words": [_BOTH, _CONCENTRATION, _TFIDF],
-    "pairs": [_CONCENTRATION, _BOTH, _TFIDF],
-    "characters": [_CONCENTRATION, _BOTH, _TFIDF],
+    "words": [BOTH, _CONCENTRATION, _TFIDF],
+    "pairs": [_CONCENTRATION, BOTH, _TFIDF],
+    "characters": [_CONCENTRATION, BOTH, _TFIDF],
 }
 
 # Limits on a view's terms times the classes, about its size in bytes. Rare words matter; rare pairs do not.
@@ -56,19 +58,25 @@ class TextView(View):
 class Counted:
     bag: BagOfWords
     counts: Sparse
-
-    @cached_property
-    def damped(self) -> Sparse:
-        return damped(self.counts)
+    usage: Usage = None  # TEMP
 
     def share_a_term(self, rows: Integers) -> Flags:
         """Which of these rows have a term that some row outside them has."""
         own = self.counts[rows]
-        return own @ (self._documents > np.bincount(own.indices, minlength=own.shape[1])) > 0
+        return own @ (self.usage.documents > documents_with(own)) > 0
 
-    @cached_property
-    def _documents(self) -> Integers:
-        return np.bincount(self.counts.indices, minlength=self.counts.shape[1])
+
+def term_weights(
+    documents: Integers, total: int, by_class: Callable[[], Sparse], weighting: Weighting
+) -> Floats:
+    by_rarity, by_concentration = weighting
+    # A term that only held-out texts have is one that the model would not know.
+    weights: Floats = rarity(documents, total) ** by_rarity * (documents > 0)
+    return weights * concentration(by_class()) ** by_concentration if by_concentration else weights
+
+
+def most_terms(name: str, classes: int) -> int:
+    return max((_WORD_WEIGHTS if name == "words" else _OTHER_WEIGHTS) // classes, _FEWEST_TERMS_KEPT)
 
 
 def telling(names: list[str]) -> list[str]:
@@ -94,8 +102,8 @@ class Views:
     def named(self, name: str) -> TextView:
         match name:
             case "counts":
-                words = self.counted("words")
-                return TextView(name, lambda rows: words.counts, "counts", lambda: words.bag)
+                bag, counts = self.counted("words").bag, self.counted("words").counts
+                return TextView(name, lambda rows: counts, "counts", lambda: bag)
             case "tfidf":
                 return self._weighted(name, self.counted("words"), _TFIDF)
             case "word2vec":
@@ -137,37 +145,25 @@ class Views:
             settings: dict[str, Any] = {"ngrams": (1, 2)} if name == "pairs" else {}
             if name == "characters":
                 settings = {"ngrams": None, "char_ngrams": _run_lengths(texts), "punctuation": True}
-            room = (_WORD_WEIGHTS if name == "words" else _OTHER_WEIGHTS) // classes
-            bag = BagOfWords(
-                "counts", max_terms=max(room, _FEWEST_TERMS_KEPT), threads=self.threads, **settings
-            )
+            bag = BagOfWords("counts", max_terms=most_terms(name, classes), threads=self.threads, **settings)
             counts = bag.fit_transform(texts)
-            # The machine that uses the model has its own number of cores.
-            self._counted[name] = Counted(bag.set_params(threads=None), counts)
+            assert bag.vocabulary_ is not None
+            usage = Usage.of(counts, bag.vocabulary_, self.examples.labels.members)
+            self._counted[name] = Counted(bag.knowing(bag.vocabulary_, bag.idf_), counts, usage)
         return self._counted[name]
 
     @property
-    def _all_texts(self) -> list[str]:
+    def _all_texts(self) -> Texts:
         return self.examples.texts + self.examples.unlabelled
 
     def _weighted(self, name: str, counted: Counted, weighting: Weighting) -> TextView:
-        members, counts = self.examples.labels.members, counted.damped
-        by_rarity, by_concentration = weighting
-
-        def weights(rows: Integers) -> Floats:
-            known = counts if len(rows) == len(members) else counts[rows]
-            documents = np.bincount(known.indices, minlength=known.shape[1])
-            # A term that only held-out texts have is one that the model would not know.
-            result: Floats = rarity(documents, len(rows)) ** by_rarity * (documents > 0)
-            if by_concentration:
-                result *= concentration(documents_by_class(known, members[rows])) ** by_concentration
-            return result
-
+        members, counts, usage = self.examples.labels.members, counted.counts, counted.usage
+        overall = term_weights(usage.documents, usage.total, lambda: usage.by_class, weighting)
         return TextView(
             name,
-            lambda rows: weighted(counts, weights(rows)),
+            partial(_weighted_counts, counts, members, weighting, overall),
             "tfidf",
-            lambda: counted.bag.weighted_by(weights(np.arange(len(members)))),
+            lambda: counted.bag.knowing(usage.vocabulary, overall).set_params(weighting="tfidf"),
             float(np.sqrt(np.diff(counts.indptr)).sum() / counts.shape[1] / members.shape[1]),
         )
 
@@ -196,9 +192,21 @@ class Views:
         return SummedVectors.fitted(bag, axes.T.astype(np.float16), weights)
 
 
-def _run_lengths(texts: Sequence[str]) -> tuple[int, int]:
+def _weighted_counts(
+    counts: Sparse, members: Flags, weighting: Weighting, overall: Floats, rows: Integers
+) -> Sparse:
+    if len(rows) == len(members):
+        return weighted(counts, overall, damp=True)
+    known = np.bincount(rows, minlength=len(members)) > 0
+    by_class = partial(documents_by_class, counts, members & known[:, None])
+    return weighted(
+        counts, term_weights(documents_with(counts, known), len(rows), by_class, weighting), damp=True
+    )
+
+
+def _run_lengths(texts: Texts) -> tuple[int, int]:
     """A run should say about as much as a short word."""
-    some = texts[:: len(texts) // 1000 + 1]
+    some = texts.take(np.arange(0, len(texts), len(texts) // 1000 + 1))
     sample = "".join(text[: _CHARACTERS_SAMPLED // len(some)] for text in some)
     shares = np.array(list(Counter(sample).values())) / len(sample)
     return (1, 3) if -shares @ np.log(shares) > np.log(_LARGE_ALPHABET) else (3, 5)
