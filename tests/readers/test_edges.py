@@ -1,11 +1,13 @@
 import csv
 import gzip
 import io
+from collections import Counter
 
 import networkx as nx
+import numpy as np
 import openpyxl
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from textgraph.core.errors import InputError
@@ -217,3 +219,56 @@ def test_published_edge_lists_give_the_graph_that_networkx_reads(data, name, top
     path = data / "graphs/as-found" / name
     expected = nx.parse_edgelist(path.read_text().splitlines()[top:], "#", separator, nx.DiGraph)
     assert links(read_edges(path, directed=True)).keys() == set(expected.edges)
+
+
+ids = st.sampled_from(["7", "007", "NA", "é", "1234567", "12345678", "a-long-name-1", "a-long-name-2"])
+
+
+@settings(deadline=None)
+@given(
+    st.lists(st.tuples(ids, ids, st.integers(1, 99).map(lambda n: n / 4)), min_size=1, max_size=30),
+    st.sampled_from(" \t,;"),
+    st.booleans(),
+    st.booleans(),
+)
+def test_any_edge_list_gives_the_graph_that_networkx_reads(
+    tmp_path_factory, edges, separator, directed, weighted
+):
+    lines = [separator.join(map(str, edge[: 2 + weighted])) for edge in edges]
+    kinds = [[nx.Graph, nx.DiGraph], [nx.MultiGraph, nx.MultiDiGraph]]
+    expected = nx.parse_edgelist(lines, "#", separator, kinds[weighted][directed], data=[("weight", float)])
+    (path := tmp_path_factory.mktemp("edges") / "edges").write_bytes("\r\n".join(lines).encode())
+    graph = read_edges(path, directed, header=False, weighted=weighted)
+    assert graph.nodes == list(expected)
+    assert graph.adjacency.toarray().tolist() == nx.to_numpy_array(expected).tolist()
+    assert graph.adjacency.indices.dtype == graph.adjacency.indptr.dtype == np.int32
+
+
+def test_a_long_list_is_read_to_its_last_line(tmp_path):
+    edges = np.random.default_rng(0).integers(1, 5000, (140_000, 3)).tolist()
+    text = "from,to,weight\n" + "".join(f'"user-no-{a}",user-no-{b},{w}\n' for a, b, w in edges)
+    (path := tmp_path / "edges.gz").write_bytes(gzip.compress(text.encode("utf-16"), 1))
+    expected = Counter()
+    for a, b, weight in edges:
+        expected[f"user-no-{a}", f"user-no-{b}"] += weight
+    assert links(read_edges(path, directed=True)) == expected
+    path.write_text(text + "a,b,-1")
+    with pytest.raises(InputError, match=':140002: weight "-1" is negative'):
+        read_edges(path)
+
+
+@pytest.mark.parametrize(("last", "weighted"), [(4999, False), (5000, True)])
+def test_row_numbers_are_told_by_every_row(read, last, weighted):
+    content = "".join(f"hub n{number} {number}\n" for number in [*range(1, 4999), last])
+    assert (max(read(content).values()) > 1) == weighted
+
+
+@pytest.mark.parametrize(("last", "said"), [("2", True), ("2.5", False)])
+def test_weights_that_may_be_codes_for_relations_are_pointed_out(read, caplog, last, said):
+    read(f"a b 1\nb c 1\nc d {last}\n")
+    assert ("if they are codes for kinds of edge, use --unweighted" in caplog.text) == said
+
+
+def test_weights_whose_sum_is_too_large_are_refused(read):
+    with pytest.raises(InputError, match='txt: the edge from "a" to "b": weight "inf"'):
+        read("a b 1e308\na b 1e308\n", weighted=True)

@@ -176,3 +176,28 @@ def test_blogcatalogs_matlab_file_has_its_published_counts_and_labels(data):
     assert (len(graph.nodes), graph.edge_count, graph.directed) == (10_312, 333_983, False)
     lines = (data / "graphs/blogcatalog/labels.txt").read_text().splitlines()
     assert read_node_labels(path, graph.nodes) == {node: labels for node, *labels in map(str.split, lines)}
+
+
+MIXED = {
+    "graphml": """<graphml xmlns="http://graphml.graphdrawing.org/xmlns">
+    <key id="w" for="edge" attr.name="weight" attr.type="double"><default>3</default></key>
+    <graph edgedefault="{}"><node id="a"/><node id="b"/><node id="c"/>
+    <edge source="a" target="b" directed="true"/><edge source="b" target="c" directed="false"/>
+    <edge source="c" target="a"/></graph></graphml>""",
+    "gexf": """<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2"><graph defaultedgetype="{}">
+    <nodes><node id="a"/><node id="b"/><node id="c"/></nodes><edges>
+    <edge source="a" target="b" type="directed" weight="3"/>
+    <edge source="b" target="c" type="undirected" weight="3"/>
+    <edge source="c" target="a" weight="3"/></edges></graph></gexf>""",
+}
+
+
+@pytest.mark.parametrize("format", MIXED)
+@pytest.mark.parametrize(
+    ("usual", "expected"), [("directed", "ab bc cb ca"), ("undirected", "ab bc cb ca ac")]
+)
+def test_among_directed_edges_an_undirected_one_leads_both_ways(saved, format, usual, expected):
+    path = saved(f"g.{format}", MIXED[format].format(usual))
+    graph = read_edges(path)
+    assert (graph.directed, pairs(graph), set(graph.adjacency.data)) == (True, set(expected.split()), {3})
+    assert read_edges(path, directed=False).adjacency.toarray().tolist() == (3 - 3 * np.eye(3)).tolist()
