@@ -40,10 +40,10 @@ def with_loops(links: Sparse) -> Sparse:
     return sparse.csr_array(links + sparse.eye_array(links.shape[0], dtype=np.float32))
 
 
-def normalised(links: Sparse, power: float = 0.5) -> Sparse:
-    """Each weight divided by this power of the degrees at both its ends."""
-    degrees = links.sum(axis=1)
-    scales = np.where(degrees > 0, degrees, 1) ** np.float32(-power)
+def normalised(links: Sparse, slack: float = 0.0) -> Sparse:
+    """Each weight divided by the roots of the degrees at both its ends, which are raised by the `slack`."""
+    degrees = links.sum(axis=1) + slack
+    scales = np.where(degrees > 0, degrees, 1) ** np.float32(-0.5)
     values = links.data * scales[links.indices] * np.repeat(scales, np.diff(links.indptr))
     return sparse.csr_array((values, links.indices, links.indptr), shape=links.shape)
 

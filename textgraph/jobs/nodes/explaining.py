@@ -64,7 +64,7 @@ def grounds(signals: Signals, predictor: Predictor, node: int, label: str, top: 
 
 def _neighbours(signals: Signals, classes: list[str], node: int, top: int) -> Iterator[Ground]:
     votes = signals.influence(node, REACH)[signals.known] * (signals.known != node)
-    steps = dijkstra(signals.links(), indices=node, unweighted=True, limit=REACH.steps)
+    steps = dijkstra(signals.links, indices=node, unweighted=True, limit=REACH.steps)
     for row in strongest(votes, top):
         other, labels = signals.known[row], ", ".join(compress(classes, signals.members[row]))
         yield Ground(

@@ -63,14 +63,16 @@ class NodeModel(Stored):
         require_choice("features", features, get_args(NodeFeatures))
         require_choice("algorithm", algorithm, get_args(Algorithm))
         task = Task.of(graph, labels, texts, attributes, features, embedding, seed, threads)
-        if features != "auto" and algorithm != "auto":
-            view = task.view(task.worth_trying(features)[0])
+        names = task.worth_trying(features)
+        # Propagated votes are not odds until cross-validation has calibrated them.
+        if features not in ("auto", "propagation") and algorithm != "auto":
+            view = task.view(names[0])
             predictor = fit_one(
                 view, task.candidate(view, algorithm, tuned=False), task.labels, seed, threads
             )
         else:
             search = Search(task.labels, seed, threads)
-            predictor = search.conclude(task.try_out(search, features, algorithm))
+            predictor = search.conclude(task.try_out(search, names, algorithm))
         signals = task.signals.only(predictor.features)
         idle_nodes = [node for node, own in task.idle.items() for _ in own]
         idle_labels = [label for own in task.idle.values() for label in own]
@@ -187,9 +189,10 @@ def compare_nodes(
     """Every signal with each algorithm, and `auto`, on the same folds. The best comes first."""
     task = Task.of(graph, labels, texts, attributes, "auto", embedding, seed, threads)
     contest = Contest(Search(task.labels, seed, threads), algorithms)
-    for name in ["deepwalk", *task.worth_trying("auto")]:
+    names = task.worth_trying("auto")
+    for name in ["deepwalk", *names] if task.worth_walking else names:
         contest.enter(name, task.view, task.candidate)
-    contest.enter_auto(lambda: task.try_out(contest.search, "auto", "auto"))
+    contest.enter_auto(lambda: task.try_out(contest.search, names, "auto"))
     return contest.results()
 
 

@@ -38,20 +38,22 @@ class Signals(Stored):
     embeddings: dict[str, Floats] = field(default_factory=dict)
     centres: dict[str, Floats] = field(default_factory=dict)
 
+    # The cached values have private names, which keeps them out of the model's file.
     @cached_property
     def _links(self) -> Sparse:
         return two_way(self.graph.adjacency)
 
     @cached_property
-    def _spreading(self) -> Sparse:
-        return normalised(self._links)
-
-    @cached_property
     def _smoothing(self) -> Sparse:
         return normalised(with_loops(self._links))
 
+    @property
     def links(self) -> Sparse:
         return self._links
+
+    @property
+    def spreading(self) -> Sparse:
+        return normalised(self._links)
 
     def cut_off(self) -> Flags:
         """Which nodes have links, but no path to a known node."""
@@ -89,15 +91,11 @@ class Signals(Stored):
             vectors = filled_in(self._links, self.embeddings[source])
             if source == "deepwalk" and not form:
                 return vectors
-            reach = _FAR if form == "smoothed" else _NEAR
-            return self._centred(name, smoothed(self._smoothing, vectors, reach))
+            vectors = smoothed(self._smoothing, vectors, _FAR if form == "smoothed" else _NEAR)
+            return self._centred(name, vectors)
         if name == "propagation":
-            return self.propagated(np.arange(len(self.known)))
+            return propagated(self.spreading, self.known, self.members)
         return roles(self.graph.adjacency) if name == "role" else neighbourhoods(self._links, self.trained)
-
-    def propagated(self, rows: Integers) -> Floats:
-        """From the labels of only these of the known nodes."""
-        return propagated(self._spreading, self.known[rows], self.members[rows])
 
     def influence(self, node: int, reach: Reach) -> Floats:
         """How much of each node's value reaches this one. Links are symmetric, so the two ways are alike."""

@@ -13,7 +13,8 @@ from textgraph.core.labels import Labelling, Labels, identity
 from textgraph.core.progress import counted, notice
 from textgraph.embeddings.deepwalk import USUAL_WALKS, DeepWalk
 from textgraph.embeddings.embedding import centre_of, centred
-from textgraph.graphs.neighbourhoods import spectrum
+from textgraph.graphs.propagation import propagated
+from textgraph.graphs.spectrum import spectrum
 from textgraph.jobs.nodes.attributes import Record
 from textgraph.jobs.nodes.content import Content
 from textgraph.jobs.nodes.matching import content_by_node, labels_by_node
@@ -23,9 +24,11 @@ from textgraph.selection.search import Choice, Search, View, require_classes
 from textgraph.supervised.given import GivenScores
 from textgraph.supervised.self_training import SelfTraining
 
-_LINK_SIGNALS = ["deepwalk-smoothed", "deepwalk-nearby", "propagation", "spectrum", "neighbours", "role"]
+_OTHER_LINK_SIGNALS = ["propagation", "spectrum", "neighbours", "role"]
 # Beside the other signals, more walks than this in all add little.
 _WALKS_IN_ALL, _FEWEST_WALKS = 400_000, 10
+# The spectrum is narrower in a graph so large that it would take more numbers than this.
+_MOST_PATTERNS, _FEWEST_PATTERNS, _MOST_CELLS = 128, 32, 64_000_000
 # How closely the SVM may fit, beside the usual. Logistic regression wants this many times as much.
 _COSTS = {"deepwalk-nearby": 1.0, "spectrum": 1.0, "text": 1.0, "neighbours": 0.5, "role": 0.05}
 _USUAL_COST, _LOGISTIC_COST = 0.3, 6.0
@@ -91,6 +94,14 @@ class Task:
         signals = Signals(graph, len(graph.nodes), np.array(rows), known.members, contents)
         return cls(signals, known, idle, embedding, seed, threads)
 
+    @property
+    def worth_walking(self) -> bool:
+        """In a large graph, walks cost many times what all else does. Any setting for them asks for them."""
+        usual = DeepWalk().get_params()
+        chosen = (self.embedding or DeepWalk()).get_params()
+        asked = any(chosen[name] != usual[name] for name in usual.keys() - {"seed", "threads"})
+        return asked or len(self.signals.graph.nodes) * _FEWEST_WALKS <= _WALKS_IN_ALL
+
     def worth_trying(self, features: str) -> list[str]:
         """The signals behind a choice of `--features`. The first is trusted until labels say more."""
         contents = self.signals.contents
@@ -104,15 +115,23 @@ class Task:
             for form in ("-smoothed", "", "-themes")[: 2 if content.axes is None else 3]
             if features in ("auto", source)
         ]
-        return of_content + _LINK_SIGNALS if features == "auto" else of_content or [features]
+        if features != "auto":
+            return of_content or [features]
+        if self.worth_walking:
+            return [*of_content, "deepwalk-smoothed", "deepwalk-nearby", *_OTHER_LINK_SIGNALS]
+        notice("in a graph this large, the smoothed spectrum stands in for DeepWalk; --walks brings it back")
+        return [*of_content, "spectrum-smoothed", *_OTHER_LINK_SIGNALS]
 
     def view(self, name: str) -> NodeView:
         signals, source = self.signals, name.partition("-")[0]
         if name == "propagation":
-            return NodeView(name, lambda rows: signals.propagated(rows)[signals.known], "dense")
+            # A view may be sent to another machine, so it must not hold on to all the signals.
+            links, nodes, members = signals.spreading, signals.known, signals.members
+            return NodeView(name, lambda rows: propagated(links, nodes[rows], members[rows])[nodes], "dense")
         if source in ("deepwalk", "spectrum") and source not in signals.embeddings:
-            vectors = self._walked(name) if source == "deepwalk" else spectrum(signals.links(), self.seed)
+            vectors = self._walked(name) if source == "deepwalk" else self._spectrum()
             signals.embeddings[source] = centred(vectors, centre_of(vectors)).astype(np.float16)
+            del vectors
         matrix = signals.matrix(name)
         known = matrix[signals.known]
         if not isinstance(matrix, np.ndarray):
@@ -138,8 +157,8 @@ class Task:
         inner = svm.classifier.set_params(seed=self.seed, threads=1)
         return Candidate("self-trained svm", SelfTraining(inner, view.unlabelled))
 
-    def try_out(self, search: Search, features: str, algorithm: Algorithm) -> Choice:
-        views = [self.view(name) for name in self.worth_trying(features)]
+    def try_out(self, search: Search, names: list[str], algorithm: Algorithm) -> Choice:
+        views = [self.view(name) for name in names]
         return search.choose(search.run(*((view, [self.candidate(view, algorithm)]) for view in views)))
 
     def _unlabelled(self, matrix: Floats) -> Floats | None:
@@ -147,6 +166,10 @@ class Task:
         rows = np.setdiff1d(np.flatnonzero(has_evidence(matrix)), self.signals.known)
         rows = np.random.default_rng(self.seed).permutation(rows)[:_MOST_UNLABELLED]
         return matrix[rows] if len(rows) >= 2 * len(self.signals.known) else None
+
+    def _spectrum(self) -> Floats:
+        count = min(max(_MOST_CELLS // len(self.signals.graph.nodes), _FEWEST_PATTERNS), _MOST_PATTERNS)
+        return spectrum(self.signals.links, count, self.seed, self.threads)
 
     def _walked(self, name: str) -> Floats:
         graph, embedding = self.signals.graph, (self.embedding or DeepWalk()).clone()
