@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import Any
 
 from textgraph.core.errors import InputError, require
@@ -12,11 +12,11 @@ from textgraph.core.progress import counted, notice
 from textgraph.readers.cells import named_column, separation
 from textgraph.readers.headers import PROSE_WORDS, split_header, usual_width
 from textgraph.readers.layout import Layout
-from textgraph.readers.quantities import MISSING, number_readings
+from textgraph.readers.quantities import MISSING, NO_NUMBER, number_readings
 from textgraph.readers.rows import TITLE_ROWS, Rows, column_key
 from textgraph.readers.tables import read_table
 
-_NAMES_SHOWN = 12
+_RULE = "-:\N{EN DASH}\N{EM DASH}"
 _TOTALS = {"total", "totals", "grandtotal", "sum"}
 
 
@@ -102,20 +102,22 @@ class Table:
         )
 
 
-def listed(names: Iterable[str]) -> str:
+def listed(names: Iterable[str], most: int = 12) -> str:
     names = list(names)
-    more = f" and {len(names) - _NAMES_SHOWN:,} more" if names[_NAMES_SHOWN:] else ""
-    return ", ".join(names[:_NAMES_SHOWN]) + more
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if names[most:] else "")
 
 
 def read_data(path: PathLike, header: bool | None = None, expected: Iterable[str] = ()) -> Table:
     """CSV, TSV or a spreadsheet. The names of any `expected` columns help to find the header."""
-    everything = read_table(path)
+    everything = _without_fences(read_table(path))
     rows = everything.after(_count_titles(everything))
     if header is None and (_names_numbers(rows) or _holds(rows.cells[0], expected)):
         header = True
     place, body = (0, rows.below_header(0)) if header else split_header(rows, Layout(header=header))
     require(body.cells, f"{path}: there are no rows below the header")
+    if place is not None and _starts_with_units(body):
+        notice(f"{path}:{body.lines[0]}: this row is read as the columns' units, and left out")
+        body = body.after(1)
     body = _without_footer(body)
     names = [] if place is None else rows.cells[place]
     _require_aligned(body, len(names))
@@ -136,11 +138,22 @@ def read_data(path: PathLike, header: bool | None = None, expected: Iterable[str
     return Table(titles, [own for _, own in columns], body.lines, str(path), bool(names), rows.separator)
 
 
+def _without_fences(rows: Rows) -> Rows:
+    """Less the lines of backticks around a table that was copied from a chat or a README."""
+    kept = [len(cells) > 1 or not cells[0].startswith("```") for cells in rows.cells]
+    require(any(kept), f"{rows.path}: the file is empty")
+    return replace(rows, cells=list(compress(rows.cells, kept)), lines=list(compress(rows.lines, kept)))
+
+
 def _count_titles(rows: Rows) -> int:
     """Rows at the top that are far emptier than the table, unless they are data with gaps."""
     width, head = usual_width(rows), rows.cells[:TITLE_ROWS]
     sizes = [sum(map(bool, cells)) for cells in head]
     top = next((row for row, size in enumerate(sizes) if size > min(width - 1, max(sizes) / 2)), 0)
+    # In a narrow table, a line such as "Exported,Monday" is nearly as full as the header below it.
+    fullest = sizes.index(max(sizes))
+    if fullest > top and _names_numbers(rows.after(fullest)):
+        return fullest
     is_header = _names_numbers(rows.after(top))
     if not is_header and _names_numbers(rows) and len(head[0]) >= width:
         return 0
@@ -149,14 +162,28 @@ def _count_titles(rows: Rows) -> int:
 
 def _names_numbers(rows: Rows) -> bool:
     """Whether the first row has words above at least half of the columns of numbers."""
-    below = rows.cells[1 : TITLE_ROWS + 1]
-    worded = []
-    for place, name in enumerate(rows.cells[0]):
+    worded = [number_readings(cell) is None for cell in _above_numbers(rows)]
+    return any(worded) and 2 * sum(worded) >= len(worded)
+
+
+def _starts_with_units(rows: Rows) -> bool:
+    """Whether the first row has no number, and either nothing but units or too many to be slips."""
+    above = _above_numbers(rows)
+    if not above or any(map(number_readings, rows.cells[0])):
+        return False
+    units, words = ([cell for cell in cells if cell.strip(_RULE)] for cells in (above, rows.cells[0]))
+    return len(units) == len(words) or len({unit.casefold() for unit in units} - NO_NUMBER) > 1
+
+
+def _above_numbers(rows: Rows) -> list[str]:
+    """The first row's cells, other than gaps, in the columns that hold numbers further down."""
+    below, found = rows.cells[1 : TITLE_ROWS + 1], []
+    for place, first in enumerate(rows.cells[0]):
         cells = [row[place] for row in below if place < len(row) and row[place].casefold() not in MISSING]
         numbers = sum(number_readings(cell) is not None for cell in cells)
-        if 2 * numbers > len(cells) and name.casefold() not in MISSING:
-            worded.append(number_readings(name) is None)
-    return any(worded) and 2 * sum(worded) >= len(worded)
+        if 2 * numbers > len(cells) and first.casefold() not in MISSING:
+            found.append(first)
+    return found
 
 
 def _holds(cells: list[str], names: Iterable[str]) -> bool:

@@ -10,6 +10,8 @@ from typing import NamedTuple
 from textgraph.readers.cells import number_in
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "#div/0!", "#value!", "nan", "null"})
+# Gaps among numbers. Among words, any of these could be a category.
+NO_NUMBER = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "missing", "unknown", "n.a."})
 
 _CURRENCY = r"(?:[A-Z]{0,2}[$¢£¤¥\u20a0-\u20c0]|USD|EUR|GBP|CHF|JPY|kr\.?|zł|Kč)"
 _AMOUNT = re.compile(
@@ -28,6 +30,10 @@ _CLOCKS = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
 _PLAIN_DAYS = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%b %Y", "%B %Y")
 _NUMBERED_DAY = re.compile(r"\d\d?([-/.])\d\d?\1(\d\d|\d{4})")
 _SECONDS_A_DAY = 86_400
+# Not all of NFKC, which would make 10² into 102.
+_PLAIN_SIGNS = {0x2212: "-", 0xFFE5: "¥", **{wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}}
+# A capital straight after the digits, as in 12B, is more likely part of a name.
+_UNIT = re.compile(r"\d(?:\s+|(?=[a-z°µμ]))((?:[^\W\d_]|°)[^\s\d]*\d?)\Z")
 
 
 class Readings(NamedTuple):
@@ -45,10 +51,11 @@ def number_readings(cell: str) -> Readings | None:
     >>> [tuple(number_readings(cell)) for cell in ("$1,234.50", "(1,5)", "1,234", "12%")]
     [(1234.5, None), (None, -1.5), (1234.0, 1.234), (0.12, 0.12)]
     """
+    cell = cell if cell.isascii() else cell.translate(_PLAIN_SIGNS)
     if "," not in cell and cell[-4:-3] != "." and (plain := number_in(cell)) is not None:
         return Readings(plain, None if "." in cell else plain) if math.isfinite(plain) else None
     owed = cell.startswith("(") and cell.endswith(")")
-    if not (parts := _AMOUNT.fullmatch((cell[1:-1] if owed else cell).replace("\N{MINUS SIGN}", "-"))):
+    if not (parts := _AMOUNT.fullmatch(cell[1:-1] if owed else cell)):
         return None
     sign = "-" if owed or "-" in (parts[1], parts[2]) else ""
 
@@ -60,6 +67,24 @@ def number_readings(cell: str) -> Readings | None:
         return value if math.isfinite(value) else None
 
     return _either(reading("."), reading(","))
+
+
+def unit_of(cells: Collection[str]) -> str | None:
+    """The unit, other than money, that follows a number in every cell.
+
+    >>> unit_of(["54,5 m²", "70m²"]), unit_of(["5 kg", "5 lb"]), unit_of(["5 EUR"])
+    ('m²', None, None)
+    """
+    first = next(iter(cells), "")
+    if not (found := _UNIT.search(first)) or number_readings(first):
+        return None
+    unit = found[1]
+    fits = all(cell.endswith(unit) and number_readings(without_unit(cell, unit)) for cell in cells)
+    return unit if fits else None
+
+
+def without_unit(cell: str, unit: str) -> str:
+    return cell.removesuffix(unit).rstrip()
 
 
 def date_readings(cell: str) -> Readings | None:

@@ -18,6 +18,7 @@ from textgraph.jobs.table.notation import Notation
 from textgraph.jobs.table.overrides import Overrides
 from textgraph.readers.data_tables import Table, listed
 
+_MOST_NAMED = 100
 _HEADINGS = {
     "number": "numbers",
     "category": "categories",
@@ -64,8 +65,8 @@ class Columns(Stored):
             if name not in excluded
         ]
         for kind, heading in _HEADINGS.items():
-            if own := [_described(column) for column in columns if column.kind == kind]:
-                notice(f"{heading}: {listed(own)}")
+            if own := [_described(column, notation) for column in columns if column.kind == kind]:
+                notice(f"{heading}: {listed(own, _MOST_NAMED)}")
         require(
             any(column.used for column in columns),
             f"{table.source}: no column is left to learn from; name one with --numeric or --categorical",
@@ -190,7 +191,9 @@ def stated_columns(table: Table, overrides: Overrides, notation: Notation) -> di
     return stated
 
 
-def _described(column: Column) -> str:
+def _described(column: Column, notation: Notation) -> str:
+    if column.kind == "number" and column.name in notation.units:
+        return f"{column.name} ({notation.units[column.name]})"
     if column.kind == "ordinal":
         return f"{column.name} ({' < '.join(column.categories)})"
     return f"{column.name} ({len(column.categories):,})" if column.kind == "category" else column.name

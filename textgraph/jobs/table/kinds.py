@@ -16,7 +16,6 @@ from textgraph.core.progress import counted, notice
 from textgraph.jobs.table.notation import Notation, stray
 from textgraph.readers.data_tables import Table
 from textgraph.readers.headers import FEW_ROWS, PROSE_WORDS, Contents
-from textgraph.readers.quantities import date_readings, number_readings
 from textgraph.readers.rows import column_key
 
 type Kind = Literal["number", "category", "ordinal", "date", "id-like", "constant", "free text", "ignored"]
@@ -116,7 +115,8 @@ def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number"
     counts = Counter(table[name])
     cells = notation.filled(counts, numeric=True)
     kinds: tuple[Literal["number", "date"], ...] = ("number", "date")
-    for kind, read in zip(kinds, (number_readings, date_readings), strict=True):
+    for kind in kinds:
+        read = notation.reader(name, kind)
         if not any(map(read, cells[:_SAMPLE_CELLS])):
             continue
         if not (strays := [cell for cell in cells if read(cell) is None]):

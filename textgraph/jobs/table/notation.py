@@ -1,7 +1,7 @@
 """Turning a column's cells into numbers, under the conventions that its table follows."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -11,10 +11,17 @@ from textgraph.core.model_file import Stored
 from textgraph.core.progress import notice
 from textgraph.jobs.table.overrides import Overrides
 from textgraph.readers.data_tables import Table
-from textgraph.readers.quantities import MISSING, Readings, conventions, date_readings, number_readings
+from textgraph.readers.quantities import (
+    MISSING,
+    NO_NUMBER,
+    Readings,
+    conventions,
+    date_readings,
+    number_readings,
+    unit_of,
+    without_unit,
+)
 
-# Among words, any of these could be a category.
-_NO_NUMBER = frozenset({"-", "--", "\N{EN DASH}", "\N{EM DASH}", ".", "none", "missing", "unknown", "n.a."})
 _SAMPLE_ROWS = 200
 _LARGEST = 1e30
 
@@ -24,6 +31,7 @@ class Notation(Stored):
     """The stated marks of a gap, and conventions, numbered as in `Readings`, for cells that fit both.
 
     `decimal` and `day_first` were stated. The `usual` ones were seen in a table that had this `separator`.
+    `units` name, by column, what followed the numbers in training. Later cells may leave that out.
     """
 
     missing: list[str]
@@ -32,10 +40,13 @@ class Notation(Stored):
     separator: str = ""
     usual_decimal: int | None = None
     usual_day_first: int | None = None
+    units: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, table: Table, overrides: Overrides) -> Notation:
-        return cls([]).told(overrides).seeing(table)
+        notation = cls([]).told(overrides).seeing(table)
+        samples = zip(table.names, map(notation._sample, table.columns), strict=True)
+        return replace(notation, units={name: unit for name, cells in samples if (unit := unit_of(cells))})
 
     def told(self, overrides: Overrides) -> Notation:
         return replace(
@@ -49,7 +60,7 @@ class Notation(Stored):
         """What a table shows of its conventions goes before what an earlier one showed."""
         decimals, orders = set[int](), set[int]()
         for column in table.columns:
-            cells = self.filled(column[:: len(column) // _SAMPLE_ROWS + 1], numeric=True)
+            cells = self._sample(column)
             for read, found in ((number_readings, decimals), (date_readings, orders)):
                 if all(map(read, cells)):
                     found |= conventions(list(filter(None, map(read, cells))))
@@ -63,7 +74,7 @@ class Notation(Stored):
 
     def filled(self, cells: Iterable[str], numeric: bool = False, literal: bool = False) -> list[str]:
         """The distinct cells that are not gaps. If `literal`, only a blank or a stated mark is one."""
-        marks = {"", *self.missing, *(() if literal else MISSING), *(_NO_NUMBER if numeric else ())}
+        marks = {"", *self.missing, *(() if literal else MISSING), *(NO_NUMBER if numeric else ())}
         # A spreadsheet or a data frame may write a stated -999 as -999.0.
         marks |= {f"{mark}{point}0" for mark in self.missing for point in ".,"}
         return [cell for cell in dict.fromkeys(cells) if cell.casefold() not in marks]
@@ -104,16 +115,29 @@ class Notation(Stored):
                 raise _error(table, name, cell, "could be two dates; give --day-first or --month-first")
         return _values(table[name], readings, convention)
 
+    def reader(self, name: str, kind: str) -> Callable[[str], Readings | None]:
+        """For the cells of a column of this `kind`, "number" or "date"."""
+        if kind == "date":
+            return date_readings
+        unit = self.units.get(name)
+        return number_readings if unit is None else lambda cell: number_readings(without_unit(cell, unit))
+
+    def _sample(self, column: list[str]) -> list[str]:
+        return self.filled(column[:: len(column) // _SAMPLE_ROWS + 1], numeric=True)
+
     def _readings(self, table: Table, name: str, kind: str) -> dict[str, Readings]:
-        read, readings = number_readings if kind == "number" else date_readings, {}
+        read, readings = self.reader(name, kind), {}
         for cell in self.filled(table[name], numeric=True):
             if (own := read(cell)) is None:
-                raise stray(table, name, cell, kind)
+                unit = self.units.get(name)
+                raise stray(table, name, cell, f"{kind} of {unit}" if unit else kind)
             readings[cell] = own
         return readings
 
 
 def stray(table: Table, name: str, cell: str, kind: str, advice: str = "") -> InputError:
+    if kind == "date" and number_readings(cell):
+        return _error(table, name, cell, "is a number, not a date; in a spreadsheet, format it as a date")
     return _error(table, name, cell, f'is not a {kind}; correct it, or give --missing "{cell}"{advice}')
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from textgraph.core.arrays import Floats, Integers, Matrix, log_softmax
+from textgraph.core.arrays import Floats, Integers, Matrix, probabilities
 from textgraph.core.labels import Labels
 from textgraph.evaluation.calibration import Blend
 from textgraph.jobs.table.algorithms import features_for
@@ -36,7 +36,7 @@ class Classification:
 
     def train(self, algorithm: str) -> tuple[Predictor, Floats | None]:
         """The predictor, and its columns' importances."""
-        choice, examples, classes = self.choose(algorithm), self.examples, self.labels.y
+        choice, examples = self.choose(algorithm), self.examples
 
         def fit(train: Integers) -> Losses:
             labels, members = Labels(self.labels.names, self.labels.members[train]), []
@@ -47,8 +47,9 @@ class Classification:
             predictor = Predictor(members, labels.names, False, choice.blend.bias)
 
             def losses(coded: Floats, rows: Integers) -> Floats:
-                logs = log_softmax(predictor.logits(_forms(examples, coded)))
-                return -logs[np.arange(len(rows)), classes[rows]]
+                # Brier's score: under log loss, one column's impossible rows would dwarf every other's.
+                chances = probabilities(predictor.logits(_forms(examples, coded)), multi_label=False)
+                return np.asarray(np.square(chances - self.labels.members[rows]).sum(axis=1))
 
             return losses
 

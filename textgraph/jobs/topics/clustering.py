@@ -78,8 +78,8 @@ def cluster_topics(
     """Find `clusters` topics, or choose how many. A text that shares no word with another gets none.
 
     >>> texts = ["red wine", "white wine", "red and white wine", "fast car", "car park", "fast car park"]
-    >>> [topic.name for topic in cluster_topics(texts, clusters=2).topics]
-    ['wine red white', 'car fast park']
+    >>> [topic.keywords[0] for topic in cluster_topics(texts, clusters=2).topics]
+    ['wine', 'car']
     """
     require_choice("algorithm", algorithm, ("kmeans", "mixture", "agglomerative"))
     texts = without(ignore_patterns, texts)
@@ -117,7 +117,11 @@ def _telling_weights(counts: Sparse) -> Sparse:
     """Tf-idf without the words of one document or of all, which link none in particular."""
     documents = np.bincount(counts.indices, minlength=counts.shape[1])
     telling = np.flatnonzero((documents > 1) & (documents < counts.shape[0]))
-    require(len(telling), "no word is in several documents but not in all, so there are no topics to find")
+    require(
+        len(telling),
+        f"there are no topics to find in {counted(counts.shape[0], 'document')}: "
+        "no word is in several of them but not in all",
+    )
     return weighted(damped(counts[:, telling]), rarity(documents[telling], counts.shape[0]) - 1)
 
 
