@@ -3,20 +3,17 @@ import shutil
 
 import numpy as np
 import pytest
-import typer
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_rand_score, silhouette_score
 from typer.testing import CliRunner
 
 from textgraph import read_labelled
-from textgraph.cli.clustering import cluster
+from textgraph.cli.app import app
 from textgraph.core.errors import InputError
 from textgraph.jobs.topics.clustering import cluster_topics
 
 ALGORITHMS = ["kmeans", "mixture", "agglomerative"]
-app = typer.Typer()
-app.command()(cluster)
 
 
 def texts_and_classes(source):
@@ -44,9 +41,10 @@ def test_the_sample_topics_are_found_and_named_without_common_words(corpora, alg
     found = cluster_topics(texts, clusters=clusters, algorithm=algorithm)
     assert adjusted_rand_score(classes, labels_of(found)) == 1
     assert [topic.size for topic in found.topics] == [12] * 4
-    words = {word for topic in found.topics for word in topic.name.split()}
+    words = {word for topic in found.topics for word in topic.keywords[:5]}
     assert {"stars", "salt", "goal", "soil"} <= words
     assert not words & {"the", "and", "of", "a"}
+    assert silhouette_score(found.coordinates, classes) > 0.4
 
 
 @pytest.mark.parametrize("topics", [2, 7, 16])
@@ -93,7 +91,7 @@ def test_the_command_gives_each_file_a_row_in_order_and_an_empty_one_no_label(co
     caplog.set_level("INFO", "textgraph")
     shutil.copytree(corpora / "topics" / "train", tmp_path, dirs_exist_ok=True)
     (tmp_path / "cooking" / "empty.txt").touch()
-    result = CliRunner().invoke(app, [str(tmp_path), "--json"], catch_exceptions=False)
+    result = CliRunner().invoke(app, ["topics", "cluster", str(tmp_path), "--json"], catch_exceptions=False)
     rows = list(map(json.loads, result.stdout.splitlines()))
     assert [row["id"] for row in rows] == sorted(map(str, tmp_path.glob("*/*")))
     assert [row["id"] for row in rows if row["label"] is None] == [str(tmp_path / "cooking" / "empty.txt")]
