@@ -94,11 +94,12 @@ def test_features_of_content_that_was_not_given_are_refused(tangle, known):
         NodeModel.train(tangle, known, features="text")
 
 
-def test_several_labels_are_predicted_by_thresholds_and_evaluated_by_top_k_too(communities, known, unknown):
+@pytest.mark.parametrize("options", [{}, {"features": "propagation", "algorithm": "svm"}])
+def test_several_labels_go_by_thresholds_and_are_evaluated_by_top_k_too(communities, known, unknown, options):
     def tagged(labels):
         return {node: [label, "cool"] if label != "red" else [label] for node, label in labels.items()}
 
-    model = NodeModel.train(communities, tagged(known))
+    model = NodeModel.train(communities, tagged(known), **options)
     assert model.predictor.thresholds.shape == (4,)
     right = [set(own.labels) == set(tagged(unknown)[own.id]) for own in model.predict()]
     evaluation = model.evaluate(tagged(unknown))

@@ -3,7 +3,7 @@ import hashlib
 import numpy as np
 import pytest
 
-from textgraph import Graph, NodeModel, read_edges, read_node_labels, read_node_texts
+from textgraph import DeepWalk, Graph, NodeModel, read_edges, read_node_labels, read_node_texts
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,8 @@ def test_a_tenth_of_cora_that_comes_after_training_is_classified_as_well(cora):
     late = dict(list(test.items())[:270])
     early = np.flatnonzero([node not in late for node in graph.nodes])
     before = Graph([graph.nodes[node] for node in early], graph.adjacency[early][:, early])
-    model = NodeModel.train(before, train, texts={node: texts[node] for node in before.nodes}, threads=2)
+    written = {node: texts[node] for node in before.nodes}
+    model = NodeModel.train(before, train, texts=written, embedding=DeepWalk(walks=10), threads=2)
     assert model.extended(graph, texts).evaluate(late).accuracy >= 0.8
 
 
