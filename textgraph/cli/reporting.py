@@ -14,7 +14,7 @@ import typer
 from textgraph.cli import options
 from textgraph.cli.outputs import check_output
 from textgraph.core.files import PathLike
-from textgraph.core.progress import notice
+from textgraph.core.progress import listener, notice
 lazy from textgraph.reports.page import Report, is_report
 
 
@@ -37,7 +37,8 @@ class Reporting:
             return
         # Matplotlib wants a folder for its list of fonts. With only its own, that list is quick to make
         # afresh, so no home folder is needed, and the page is the same on every machine.
-        with TemporaryDirectory(prefix="textgraph-") as folder:
+        # The command itself gives every notice, and a report must not repeat them.
+        with TemporaryDirectory(prefix="textgraph-") as folder, listener.set(lambda message: None):
             os.environ.update(MPLCONFIGDIR=folder, MPL_IGNORE_SYSTEM_FONTS="1")
             make().save(self.path)
         notice(f"wrote {self.path}")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import options
 from textgraph.cli.delivery import filter_standard_input
 from textgraph.cli.outputs import check_output
@@ -26,7 +27,6 @@ lazy from textgraph.jobs.spam.plain import PlainJudge
 lazy from textgraph.jobs.spam.server import listen
 lazy from textgraph.jobs.spam.spamd import Spamd
 lazy from textgraph.readers.mail import Message, only_mail, read_index, read_messages
-lazy from textgraph.reports.spam import message_report, spam_report
 
 app = options.group("Filter spam.")
 
@@ -149,7 +149,7 @@ def explain(
     match list(islice(read_messages(path), 2)):
         case [message]:
             with SpamFilter(db) as spam_filter:
-                report.spare([spam_filter.database.folder])
+                report.spare(filter(None, [spam_filter.database.folder]))
                 judge = spam_filter.judge()
         case _:
             raise InputError(f"{path}: explain takes exactly one message")
@@ -157,7 +157,7 @@ def explain(
         notice(f"{spam_filter.database.folder}: {lacking}")
     verdict = judge.check(message.data, message.id)
     notice(f"{verdict.id}: {verdict.label}, score {verdict.score:.6f}")
-    report.write(lambda: message_report(judge, message, top, report.excerpts))
+    report.write(lambda: reports.message_report(judge, message, top, report.excerpts))
     show(judge.explain(message.data)[:top], json, Clue)
 
 
@@ -207,7 +207,7 @@ def evaluate(
             file.writelines(
                 as_json(verdict).encode(errors="backslashreplace") + b"\n" for verdict in verdicts
             )
-    report.write(lambda: spam_report(truth, verdicts, cutoffs))
+    report.write(lambda: reports.spam_report(truth, verdicts, cutoffs))
     show_one(summarise(truth, verdicts), json)
 
 

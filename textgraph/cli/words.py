@@ -4,6 +4,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import options
 from textgraph.cli.outputs import check_output
 from textgraph.cli.reporting import NO_REPORT, Reporting, reported
@@ -14,7 +15,6 @@ lazy from textgraph.embeddings.vectors import Neighbour
 lazy from textgraph.embeddings.word2vec import Word2Vec
 lazy from textgraph.jobs.words import evaluate_words, train_words
 lazy from textgraph.readers.vectors import read_vectors
-lazy from textgraph.reports.words import words_report
 
 app = options.group("Learn word vectors, query them and test them.")
 
@@ -111,5 +111,5 @@ def evaluate(
     """
     loaded = read_vectors(vectors)
     scores = [evaluate_words(loaded, file, vocabulary) for file in files]
-    report.write(lambda: words_report(loaded, scores, report.excerpts))
+    report.write(lambda: reports.words_report(loaded, scores, report.excerpts))
     show(scores, json)

@@ -25,7 +25,8 @@ _STYLE: dict[str, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
-    "legend.frameon": False,
+    "legend.edgecolor": "none",
+    "legend.framealpha": 0.9,
     # Left as text, so that the browser's fonts can show the scripts that matplotlib's lack.
     "svg.fonttype": "none",
     "svg.hashsalt": "textgraph",

@@ -46,7 +46,7 @@ def classifier_report(
         Section(
             "Classes",
             Grid.of(
-                ["class", "precision", "recall", "f1", "support"],
+                ["class", "precision", "recall", "F1", "support"],
                 ([name, *astuple(own)] for name, own in by_class),
             ),
             "The weakest first.",
@@ -81,7 +81,7 @@ def comparison_report(results: Sequence[Comparison]) -> Report:
     intervals = [own.low for own in results], [own.high for own in results]
     return Report(
         "Comparison of methods",
-        {"best": names[0], "micro f1": results[0].micro_f1},
+        {"best": names[0], "Micro-F1": results[0].micro_f1},
         [
             Section(
                 "Micro-F1",

@@ -38,7 +38,7 @@ def written(value: object) -> str:
         case float() if value and not 1e-3 <= abs(value) < 1e12:
             return f"{value:.3g}"
         case float():
-            return f"{value:,.{0 if abs(value) >= 1000 else 3}f}"
+            return f"{value:,.{3 - sum(abs(value) >= size for size in (10, 100, 1000))}f}"
     return str(value)
 
 

@@ -1,16 +1,17 @@
 """Points on a plane: scatters, embeddings and small graphs. Each is a matplotlib `Figure`."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle
 
 import numpy as np
-lazy import networkx as nx
 from matplotlib.axes import Axes
-from matplotlib.collections import LineCollection
+from matplotlib.collections import LineCollection, PathCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 from rich.cells import cell_len
+lazy import networkx as nx
 
 from textgraph.core.arrays import Floats, Integers, Matrix, dense
 from textgraph.core.graph import Graph
@@ -23,6 +24,7 @@ type Groups = Sequence[str | None] | None
 MOST_POINTS = 5_000
 _MOST_GROUPS, _MOST_NAMED, _MOST_AS_SHAPES = 14, 150, 300
 _SHAPES = "o^sDv"
+_NUMBER = re.compile(r"-?[0-9]{1,15}(\.[0-9]*)?")
 _HEIGHT = 5.6
 # A name takes up cells of this grid, one for each letter, and no two names share a cell.
 _COLUMNS, _ROWS = 100, 32
@@ -81,7 +83,9 @@ def network(graph: Graph, labels: Groups = None, ringed: Sequence[int] = ()) -> 
             LineCollection(lines, colors="#d5d8dc", linewidths=0.7, zorder=0, rasterized=len(lines) > 1_000)
         )
         _dots(axes, points, labels)
-        axes.scatter(*points[list(ringed)].T, s=170, facecolors="none", edgecolors="#222222")
+        axes.scatter(
+            points[list(ringed), 0], points[list(ringed), 1], s=130, facecolors="none", edgecolors="#222222"
+        )
         order = np.array(list(dict.fromkeys([*ringed, *range(len(points))])))
         _name(axes, points[order], _taken(graph.nodes, order))
         axes.set_axis_off()
@@ -93,18 +97,23 @@ def _taken(names: Groups, rows: Integers) -> Groups:
 
 
 def _dots(axes: Axes, points: Floats, labels: Groups, faint: bool = False) -> None:
-    """The largest groups each get a colour and a shape, and the rest are grey."""
+    """The largest groups each get a colour and a shape, and the rest are grey. Many numbers get a scale."""
     many = len(points) > _MOST_AS_SHAPES
 
-    def draw(rows: ArrayLike, colour: str, shape: str) -> object:
-        size, alpha = (11, 0.6) if many else (36, 0.9)
-        own = points[np.asarray(rows)]
-        return axes.scatter(*own.T, s=size, c=colour, marker=shape, alpha=alpha, lw=0, rasterized=many)
+    def draw(rows: ArrayLike, colour: str | Floats, shape: str) -> PathCollection:
+        size, alpha = (16, 0.7) if many else (36, 0.9)
+        x, y = points[np.asarray(rows)].T
+        return axes.scatter(x, y, s=size, c=colour, marker=shape, alpha=alpha, lw=0, rasterized=many)
 
     if labels is None:
         draw(np.arange(len(points)), GREY if faint else BLUE, "o")
         return
     sizes = Counter(filter(None, labels))
+    if len(sizes) > _MOST_GROUPS and all(map(_NUMBER.fullmatch, sizes)):
+        numbers = np.array([float(label or "nan") for label in labels])
+        draw(np.isnan(numbers), GREY, "o")
+        axes.figure.colorbar(draw(~np.isnan(numbers), numbers[~np.isnan(numbers)], "o"), aspect=40, pad=0.02)
+        return
     largest = sorted((name for name, _ in sizes.most_common(_MOST_GROUPS)), key=_numbers_in_order)
     keys = []
     if any(rest := [label not in largest for label in labels]):
@@ -114,7 +123,9 @@ def _dots(axes: Axes, points: Floats, labels: Groups, faint: bool = False) -> No
         (draw([label == name for label in labels], colour, shape), plot_text(name))
         for name, colour, shape in zip(largest, cycle(COLOURS), cycle(_SHAPES))
     ]
-    axes.legend(*zip(*keys, strict=True), loc="upper left", bbox_to_anchor=(1, 1), markerscale=1 + many)
+    axes.legend(
+        *zip(*keys, strict=True), loc="upper left", bbox_to_anchor=(1, 1), markerscale=1.5 if many else 1
+    )
 
 
 def _numbers_in_order(name: str) -> tuple[int, str]:
@@ -136,4 +147,4 @@ def _name(axes: Axes, points: Floats, names: Groups) -> None:
         }
         if name and taken.isdisjoint(own) and len(axes.texts) < _MOST_NAMED:
             taken |= own
-            axes.annotate(text, tuple(point), (0, 4), textcoords="offset points", ha="center", fontsize=8)
+            axes.annotate(text, tuple(point), (0, 6), textcoords="offset points", ha="center", fontsize=8)

@@ -9,6 +9,7 @@ from typing import Any
 lazy from jinja2 import Environment, PackageLoader, StrictUndefined
 lazy from markupsafe import Markup
 lazy from matplotlib.figure import Figure
+lazy from rich.cells import cell_len
 
 from textgraph.core.files import PathLike, replacing
 lazy from textgraph.reports.canvas import HALF, as_svg
@@ -16,7 +17,15 @@ lazy from textgraph.reports.excerpts import Excerpt
 lazy from textgraph.reports.lettering import visible, written
 
 _SIGNATURE = b'<meta name="generator" content="textgraph">'
-_MOST_ROWS = 200
+_MOST_ROWS, _HALF_IN_LETTERS = 200, 60
+_SPELLINGS = {
+    "micro_f1": "Micro-F1",
+    "macro_f1": "Macro-F1",
+    "one_minus_roca_percent": "(1-ROCA)%",
+    "r2": "R²",
+    "mse": "MSE",
+    "mae": "MAE",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +47,12 @@ class Grid:
         names = list(dict.fromkeys(name for record in records for name in figures_of(record)))
         return cls.of(names, ([figures_of(record).get(name) for name in names] for record in records))
 
+    @property
+    def width(self) -> int:
+        """Roughly, in letters."""
+        columns = zip(self.header, *self.rows, strict=True)
+        return sum(3 + max(cell_len(written(cell)) for cell in column) for column in columns)
+
     def is_numeric(self, column: int) -> bool:
         return any(isinstance(row[column], int | float) for row in self.rows)
 
@@ -52,7 +67,7 @@ class Section:
     def is_wide(self) -> bool:
         if isinstance(self.content, Figure):
             return self.content.get_figwidth() > HALF
-        return True
+        return not isinstance(self.content, Grid) or self.content.width > _HALF_IN_LETTERS
 
 
 @dataclass(frozen=True)
@@ -89,8 +104,14 @@ class Report:
 
 def figures_of(result: Any) -> dict[str, object]:
     """Those fields of a dataclass that hold one number or name."""
-    values = {own.name.replace("_", " "): getattr(result, own.name) for own in fields(result) if own.repr}
+    values = {_spelt(own.name): getattr(result, own.name) for own in fields(result) if own.repr}
     return {name: value for name, value in values.items() if isinstance(value, int | float | str)}
+
+
+def _spelt(name: str) -> str:
+    for plain, spelling in _SPELLINGS.items():
+        name = name.replace(plain, spelling)
+    return name.replace("_", " ")
 
 
 def is_report(path: Path) -> bool:

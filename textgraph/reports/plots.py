@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike
+from rich.cells import cell_len
 
 from textgraph.core.arrays import Floats, Integers
 from textgraph.reports.canvas import BLUE, COLOURS, GREY, HALF, ORANGE, WHOLE, canvas
@@ -46,6 +47,9 @@ def curves(
             axes.set_xlim(-0.0001, 1)
         for name in percent:
             getattr(axes, f"{name}axis").set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        if "y" in percent:
+            low, high = axes.get_ylim()
+            axes.set_ylim(max(low, -0.02), min(high, 1 + 0.04 * (1 - low)))
         if any(lines):
             axes.legend(drawn, [plot_text(name, 44) for name in lines], fontsize=8)
         axes.grid(color="#eeeeee")
@@ -63,10 +67,12 @@ def histogram(
 ) -> Figure:
     with canvas(x, "count") as (figure, axes):
         everything = np.concatenate([np.asarray(values) for values in groups.values()])
-        edges = np.histogram_bin_edges(everything, 30 if bins is None else bins)
-        counts = [np.histogram(values, edges)[0] for values in groups.values()]
+        edges = np.histogram_bin_edges(
+            everything, min(40, 2 + int(len(everything) ** 0.5)) if bins is None else bins
+        )
+        counts = [np.histogram(np.asarray(values), edges)[0] for values in groups.values()]
         drawn = [
-            axes.stairs(own, edges, fill=True, facecolor=(colour, 0.55), edgecolor=colour, hatch=hatch)
+            axes.stairs(own, edges, fill=True, facecolor=(colour, 0.55), hatchcolor="#222222", hatch=hatch)
             for own, colour, hatch in zip(counts, cycle(COLOURS), cycle(["", "////"]))
         ]
         if log and np.max(counts) > 100:
@@ -92,7 +98,7 @@ def bars(
         else:
             axes.hlines(places, *intervals, color=GREY, linewidth=3)
             axes.plot(values, places, "o", color=BLUE)
-        axes.set_yticks(places, [plot_text(name, 30) for name in names])
+        axes.set_yticks(places, [plot_text(name) for name in names])
         axes.set_ylim(max(len(names), 1) - 0.4, -0.6)
         axes.locator_params(axis="x", nbins=5, integer=values.dtype.kind == "i")
         axes.tick_params(axis="y", length=0)
@@ -106,7 +112,7 @@ def heatmap(
 ) -> Figure:
     """Each cell has its count written in it, and is shaded by its share, from 0 to 1."""
     sides, tops = ([plot_text(name, 28) for name in names] for names in (rows, columns))
-    small = len(columns) <= 6 and max(map(len, sides)) <= 14 and not any(max(own) > "\u2e7f" for own in sides)
+    small = len(columns) <= 6 and max(map(cell_len, sides)) <= 14
     size = (HALF, 3.7) if small else (min(WHOLE, 4 + 0.4 * len(columns)), 2.4 + 0.25 * len(rows))
     with canvas(x, y, *size) as (figure, axes):
         # The root lets a few mistakes show beside many right answers.

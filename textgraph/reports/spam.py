@@ -48,16 +48,21 @@ def message_report(judge: Judge, message: Message, top: int = 20, excerpts: bool
     """The words behind one verdict."""
     clues = judge.explain(message.data)[: min(top, MOST_WORDS)]
     words = masked([f"{clue.where}: {clue.text}" for clue in clues], excerpts)
-    plot = plots.bars(words, [clue.weight for clue in clues], "← ham      log-odds      spam →")
+    plot = plots.bars(words, [clue.weight for clue in clues], "log-odds of spam")
     sections = [Section("Telling words", plot)]
     if excerpts:
-        read, weights = excerpt_of(message.data), {clue.text: clue.weight for clue in reversed(clues)}
+        read = excerpt_of(message.data)
+        in_headers = {clue.text: clue.weight for clue in reversed(clues) if clue.where != "body"}
+        in_body = {clue.text: clue.weight for clue in clues if clue.where == "body"}
         parts = [
-            Excerpt.of("Headers", read.headers, weights, 1_000),
-            Excerpt.of("Body", read.body, weights, 3_000),
+            Excerpt.of("Headers", " · ".join(read.headers.splitlines()), in_headers, 1_000),
+            Excerpt.of("Body", read.body, in_body, 3_000),
         ]
         sections.append(Section("Message", parts, "A solid line marks a sign of spam, a dotted one of ham."))
-    return Report("Explanation of a verdict", figures_of(judge.check(message.data, message.id)), sections)
+    verdict = judge.check(message.data, message.id)
+    return Report(
+        "Explanation of a verdict", {**figures_of(verdict), "score": f"{verdict.score:.6f}"}, sections
+    )
 
 
 def _rates(wrong: Flags, among: Flags) -> tuple[list[int], list[float]]:

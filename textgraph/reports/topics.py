@@ -1,9 +1,10 @@
 """Reports on documents. Without `excerpts`, they hold no word of any document."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from textgraph.core.arrays import dense, scale_to_unit_rows
+from textgraph.core.texts import Texts
 from textgraph.features.bag_of_words import BagOfWords
 from textgraph.jobs.topics.clustering import FoundTopics
 from textgraph.jobs.topics.model import TopicModel
@@ -60,26 +61,30 @@ def document_report(model: TopicModel, text: str, top: int = 10, excerpts: bool 
     for label in dict.fromkeys(reason.label for reason in reasons):
         own = sorted((reason for reason in reasons if reason.label == label), key=lambda own: -own.weight)
         weights = {reason.word: reason.weight for reason in own}
-        plot = plots.bars(
-            masked(list(weights), excerpts), list(weights.values()), "← against   log-odds   for →"
-        )
+        plot = plots.bars(masked(list(weights), excerpts), list(weights.values()), "log-odds of the label")
         sections.append(Section(f"Words for and against {label}", plot))
         if excerpts:
-            marked = Excerpt.of("", *without(model.ignore_patterns, [text]), weights, 3_000)
+            marked = Excerpt.of("", without(model.ignore_patterns, [text])[0], weights, 3_000)
             sections.append(Section(f"The document, read as {label}", [marked], _MARKS))
     return Report(
         "Explanation of a label", {"label": answer.label, "confidence": answer.confidence}, sections
     )
 
 
-def audit_report(findings: Sequence[Finding], texts: Mapping[str, str], excerpts: bool = True) -> Report:
-    """`texts` are by id."""
+def audit_report(
+    findings: Sequence[Finding], texts: Sequence[str], ids: Sequence[str], excerpts: bool = True
+) -> Report:
+    """`findings` are what `audit_topics` made of these `texts` and `ids`."""
     doubts, copies = ([own for own in findings if own.problem == kind] for kind in ("label", "duplicate"))
     changes = Counter(f"{own.label or '(none)'} → {own.suggested or '(none)'}" for own in doubts)
     sections = [sizes_section("Suggested changes", changes)] if changes else []
     if excerpts and doubts:
         shown = [
-            Excerpt.of(f"{own.id}: {own.label or '(none)'} → {own.suggested or '(none)'}", texts[own.id], {})
+            Excerpt.of(
+                f"{own.id}: {own.label or '(none)'} → {own.suggested or '(none)'}",
+                texts[ids.index(own.id)],
+                {},
+            )
             for own in doubts[:_EXCERPTS]
         ]
         sections.append(Section("The most doubtful documents", shown))
@@ -101,7 +106,7 @@ def found_topics_report(
     names = {own.name: own.name if excerpts else f"topic {k}" for k, own in enumerate(found.topics, 1)}
     placed = [row for row, own in enumerate(found.predictions) if own.label]
     rows = [placed[k] for k in sample(len(placed), maps.MOST_POINTS)]
-    weights = BagOfWords("tfidf").fit_transform(without(ignore_patterns, [texts[row] for row in rows]))
+    weights = BagOfWords("tfidf").fit_transform(without(ignore_patterns, Texts.of(texts).take(rows)))
     points = dense(TruncatedSVD(min(len(names) + 1, _MOST_AXES)).fit_transform(weights))
     scale_to_unit_rows(points)
     plot = maps.embedding(points, [names.get(found.predictions[row].label or "") for row in rows])
@@ -118,7 +123,7 @@ def found_topics_report(
         typical = [
             Excerpt.of(
                 f"{own.name}: {found.predictions[surest[own.name]].id}",
-                *without(ignore_patterns, [texts[surest[own.name]]]),
+                without(ignore_patterns, [texts[surest[own.name]]])[0],
                 dict.fromkeys(own.keywords, 1.0),
             )
             for own in found.topics[:_EXCERPTS]
@@ -142,4 +147,4 @@ def _keywords(model: TopicModel, top: int) -> Section:
 
 def _marked(heading: str, model: TopicModel, text: str, label: str) -> Excerpt:
     weights = {reason.word: reason.weight for reason in model.explain(text) if reason.label == label}
-    return Excerpt.of(heading, *without(model.ignore_patterns, [text]), weights)
+    return Excerpt.of(heading, without(model.ignore_patterns, [text])[0], weights)
