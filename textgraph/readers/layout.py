@@ -15,6 +15,10 @@ class Document:
     labels: list[str]
     unreadable: bool = False
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A frozen dataclass would be pickled field by field, in Python.
+        return Document, (self.id, self.text, self.labels, self.unreadable)
+
 
 @dataclass(frozen=True)
 class Layout:

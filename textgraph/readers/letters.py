@@ -4,7 +4,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from email import message_from_bytes, policy
-from email.message import Message
+from email.message import EmailMessage, Message
 from itertools import count
 
 from textgraph.core.errors import InputError, require
@@ -22,7 +22,7 @@ def letter_text(path: str, data: bytes) -> str:
     return _text(message)
 
 
-class _Limited(Message):
+class _Limited(EmailMessage):
     """The parser attaches each part before it reads it, so a refusal comes early."""
 
     depth = 0

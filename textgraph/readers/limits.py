@@ -9,6 +9,8 @@ DOCUMENT = MESSAGE = 256 * MIB
 LINE = 64 * MIB
 # The bytes of a file that is not streamed, such as a workbook.
 WHOLE_FILE = 4096 * MIB
+# A sheet is held as a full grid, out to its farthest cell.
+SHEET_CELLS = 100_000_000
 MIME_DEPTH = 100
 MIME_PARTS = 10_000
 # Text packs to a third and markup to a twentieth, while the best that deflate can do is a thousandth.

@@ -20,6 +20,8 @@ _FIELD_BYTES = 300
 _MOST_HEADER_BYTES = 1 << 17
 _MOST_PART_HEADER_BYTES = 1 << 13
 _MOST_PARTS = 100
+# Each level of nesting searches its whole body again for boundaries.
+_MOST_BYTES_SEARCHED = 1 << 28
 # One in the wrong character set takes as long as a whole message.
 _MOST_ENCODED_WORDS = 100
 
@@ -122,7 +124,7 @@ def _read_fields(message: bytes, start: int, end: int) -> tuple[_Fields, int]:
 def _leaves(message: bytes, fields: _Fields, start: int) -> Iterator[tuple[_Fields, int, int]]:
     """The parts that hold no others, in order, each as its fields and the span of its body."""
     waiting = [(fields, start, len(message))]
-    budget = _MOST_PARTS
+    budget, searched = _MOST_PARTS, 0
     while waiting:
         fields, start, end = waiting.pop()
         kind = dict(fields).get(b"content-type", b"")
@@ -130,7 +132,12 @@ def _leaves(message: bytes, fields: _Fields, start: int) -> Iterator[tuple[_Fiel
         if kind.lower().startswith(b"message/rfc822") and budget:
             envelope = ENVELOPE.match(message, start + 1, end)
             spans = [(envelope.end() if envelope else start + 1, end)]
-        elif kind.lower().startswith(b"multipart") and (boundary := _BOUNDARY.search(kind)):
+        elif (
+            kind.lower().startswith(b"multipart")
+            and searched < _MOST_BYTES_SEARCHED
+            and (boundary := _BOUNDARY.search(kind))
+        ):
+            searched += end - start
             mark = b"\n--" + (boundary[1] or boundary[2])
             place = _find_delimiter(message, mark, max(start - 1, 0), end)
             while place < end and len(spans) < budget and not message.startswith(b"--", place + len(mark)):

@@ -135,12 +135,14 @@ class _Splitter:
         if separator == "\t" and self.quote and not self.surely_quoted:
             # An indented line inside a cell has as many tabs as a row, too.
             joined = any(lines[last][0] != "\t" for _, last, _ in spans)
-            if joined and not broken:
-                # A mark that opens one row's text was taken to be closed by a later row's.
-                notice(
-                    f"{self.path}: each line is read as a row, with its quotation marks as part of the text"
-                )
             if joined or broken:
+                # A mark that opens one row's text was left open, or taken to be closed by a later row's.
+                if stretch.start > 1 or not broken:
+                    onward = f"from line {stretch.start} on, " * (stretch.start > 1)
+                    notice(
+                        f"{self.path}: {onward}each line is read as a row, with its quotation marks as part "
+                        "of the text"
+                    )
                 self.quote = None
                 return self.split(stretch)
         if broken:

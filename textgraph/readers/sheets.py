@@ -1,7 +1,10 @@
 """A spreadsheet as rows of cells, each as the text that its user sees."""
 
+import re
 from datetime import datetime, time
 from io import BytesIO
+from itertools import groupby
+from operator import itemgetter
 
 lazy from python_calamine import (
     CalamineError,
@@ -16,14 +19,18 @@ from textgraph.core.progress import notice
 from textgraph.readers import limits
 from textgraph.readers.files import suffix_of
 from textgraph.readers.rows import Rows, trimmed
-lazy from textgraph.readers.unpacking import check_archive
+lazy from textgraph.readers.unpacking import unzipped
 
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
+
+# Cells that hold something: any one's row, and the column of one that lies beyond Z.
+_CELL_ROW = re.compile(rb'<c r="[A-Z]+(\d{1,9})"')
+_FAR_COLUMN = re.compile(rb'<c r="([A-Z]{2,6})\d+"[^<>]*+(?<!/)>(?!</c>)')
 
 
 def sheets_in(path: PathLike, data: bytes) -> dict[str, Rows]:
     """The visible sheets that hold anything, by name."""
-    check_archive(path, data, limits.WHOLE_FILE)
+    _check_size(path, data)
     # Calamine cannot tell which cells of an OpenDocument sheet are merged.
     merged = suffix_of(path) != ".ods"
     try:
@@ -56,6 +63,26 @@ def main_sheet(path: PathLike, data: bytes) -> Rows:
             "for another, save it in a file of its own"
         )
     return sheets[name]
+
+
+def _check_size(path: PathLike, data: bytes) -> None:
+    """Calamine would end the process if it found no memory for a grid."""
+    for _, blocks in groupby(unzipped(path, data, limits.WHOLE_FILE), itemgetter(0)):
+        rows, columns = 0, 26
+        for _, block in blocks:
+            end = max(block.rfind(b"</v>"), block.rfind(b"</is>"), 0)
+            if cell := _CELL_ROW.match(block, max(block.rfind(b"<c ", 0, end), 0), end):
+                rows = max(rows, int(cell[1]))
+            columns = max([columns, *map(_column_number, set(_FAR_COLUMN.findall(block)))])
+        require(
+            rows * columns <= limits.SHEET_CELLS,
+            f"{path}: a sheet reaches row {rows:,} and column {columns:,}, which is more cells than the "
+            f"limit of {limits.SHEET_CELLS:,}; clear any stray cell, or save it as CSV",
+        )
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - ord("@")) * pow(26, place) for place, letter in enumerate(reversed(letters)))
 
 
 def _grid(book: CalamineWorkbook, name: str, merged: bool) -> list[list[str]]:

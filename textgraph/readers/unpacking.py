@@ -2,7 +2,7 @@
 
 import sys
 import zlib
-from collections.abc import Buffer
+from collections.abc import Buffer, Iterator
 from io import BufferedIOBase, BytesIO, RawIOBase
 lazy import gzip
 lazy import zipfile
@@ -43,7 +43,12 @@ class _Metered(BufferedIOBase):
 
 
 def check_archive(path: PathLike, data: bytes, most: int) -> None:
-    """Refuses an Office file that unpacks to too much. Damage is left for its parser to name."""
+    for _ in unzipped(path, data, most):
+        pass
+
+
+def unzipped(path: PathLike, data: bytes, most: int) -> Iterator[tuple[str, bytes]]:
+    """The blocks of an Office file's members, with their names. Damage is left for its parser to name."""
     size = 0
     try:
         with zipfile.ZipFile(BytesIO(data)) as archive:
@@ -56,5 +61,6 @@ def check_archive(path: PathLike, data: bytes, most: int) -> None:
                         limits.check_expansion(path, len(data), size, limits.FREELY_UNZIPPED)
                         if size > most:
                             raise limits.too_large(path, "unpacked, the file", most)
+                        yield member.filename, block
     except zipfile.BadZipFile, zlib.error, EOFError, RuntimeError:
         return
