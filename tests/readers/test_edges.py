@@ -41,6 +41,7 @@ SAVED_AS = {
     "comments": "# Directed graph\n% by hand\nann|bob|1.5\n# later\nbob|Zoë|2\nZoë|ann|1200\n",
     "other order": 'Weight,Type,Target,Source\n"1.5",x,bob,ann\n2,x, Zoë ,bob\n1200,x,ann,"Zoë"\n',
     "joined files": "src,dst,w\nann,bob,1.5\nsrc,dst,w\nbob,Zoë,2\nZoë,ann,1200\n",
+    "joined on Windows": "\ufeffsrc,dst,w\nann,bob,1.5\n\ufeffsrc,dst,w\nbob,Zoë,2\nZoë,ann,1200\n",
     "data frame": ",caller,callee,weight\n0,ann,bob,1.5\n1,bob,Zoë,2\n2,Zoë,ann,1200\n",
     "tight comments": "#Calls in the month of May\n#Nodes: 3 only\nann bob 1.5\nbob Zoë 2\nZoë ann 1200\n",
     "SNAP": "#Calls\n#FromNodeId\tToNodeId\tWeight\nann\tbob\t1.5\nbob\tZoë\t2\nZoë\tann\t1200\n",
@@ -272,3 +273,8 @@ def test_weights_that_may_be_codes_for_relations_are_pointed_out(read, caplog, l
 def test_weights_whose_sum_is_too_large_are_refused(read):
     with pytest.raises(InputError, match='txt: the edge from "a" to "b": weight "inf"'):
         read("a b 1e308\na b 1e308\n", weighted=True)
+
+
+def test_a_weight_column_past_the_last_attribute_is_refused(read):
+    with pytest.raises(InputError, match="is the weight"):
+        read("a b {'weight': 2}\n", weight_column="3")

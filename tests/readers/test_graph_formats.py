@@ -201,3 +201,11 @@ def test_among_directed_edges_an_undirected_one_leads_both_ways(saved, format, u
     graph = read_edges(path)
     assert (graph.directed, pairs(graph), set(graph.adjacency.data)) == (True, set(expected.split()), {3})
     assert read_edges(path, directed=False).adjacency.toarray().tolist() == (3 - 3 * np.eye(3)).tolist()
+
+
+@pytest.mark.parametrize("first", [[0, 1, 0, 0], [0, 1, 2, 3]])
+def test_a_symmetric_square_of_numbers_has_no_row_of_names(tmp_path, first):
+    values = np.eye(4, k=1)
+    values[0] = first
+    np.savetxt(path := tmp_path / "g.txt", values + values.T, "%d")
+    assert read_edges(path).adjacency.toarray().tolist() == (values + values.T).tolist()

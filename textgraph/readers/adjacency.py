@@ -92,5 +92,6 @@ def _names_row(rows: Rows) -> int | None:
     """The row that has the first column's names, in their order."""
     for row, cells in enumerate(rows.cells[:TITLE_ROWS]):
         if len(cells) == len(rows.cells) - row > 1 and cells[1:] == rows.column(0)[row + 1 :]:
-            return row
+            # A symmetric matrix without names also has its first column in its first row.
+            return row if number_in(cells[0]) != 0 and len(set(cells[1:])) == len(cells) - 1 else None
     return None

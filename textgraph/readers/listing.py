@@ -41,6 +41,8 @@ def weight_attribute(path: PathLike, names: list[str], weighting: Weighting) -> 
     if weighting.weighted is False:
         return None
     found = named_column(names, weighting.column) if weighting.column else find_column(names, WEIGHT_NAMES)
+    if found is not None and found >= len(names):
+        found = None
     require(
         found is not None or not (weighting.weighted or weighting.column),
         f"{path}: which of the edge attributes {names} is the weight? Name it with --weight-column",

@@ -25,7 +25,8 @@ def read_packed_rows(path: PathLike) -> PackedRows:
     """From delimited text or a spreadsheet."""
     if suffix_of(path) in SHEET_SUFFIXES:
         return PackedRows.of(read_cells(path))
-    data = read_text(path).encode(errors="replace")
+    # Joining files that Windows saved leaves their marks at the starts of lines.
+    data = read_text(path).replace("\n\N{BYTE ORDER MARK}", "\n").encode(errors="replace")
     starts, lines = _lines_in(data)
     sample = (_LINE.match(data, start) for start in starts[sample_of(len(starts))].tolist())
     separator = _find_separator([line[0].decode() for line in sample if line])
