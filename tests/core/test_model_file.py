@@ -22,6 +22,7 @@ from textgraph import (
 )
 from textgraph.core.arrays import dense
 from textgraph.core.errors import InputError
+from textgraph.core.model_file import VERSIONS, _checksum
 
 X = np.random.default_rng(0).poisson(2, (12, 4))
 TEXTS = ["red green 北京 red", "green blue blue", "北京 naïve red"]
@@ -157,3 +158,34 @@ model.save(sys.argv[1])
     result = subprocess.run([sys.executable, "-B", "-c", script, path], capture_output=True, text=True)
     assert f"[Errno {errno.EFBIG}]" in result.stderr
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+def sparse_with(indptr):
+    arrays = {"data": np.ones(0), "indices": np.zeros(0, np.int32), "indptr": np.array(indptr, np.int32)}
+    return {"sparse": {"tuple": [*({"array": name} for name in arrays), {"tuple": [2, 2]}]}}, arrays
+
+
+def forge(path, key, node, arrays):
+    """With the checksum that its contents should have."""
+    model = {"class": "LinearSVM", "state": {key: node}}
+    header = {"versions": VERSIONS, "checksum": _checksum(model, arrays), "model": model}
+    save_file(arrays, path, {"textgraph": json.dumps(header)})
+    return path
+
+
+@pytest.mark.parametrize(
+    ("key", "node", "arrays"),
+    [
+        ("rows_", *sparse_with([0, 99, 0])),
+        ("names_", {"strings": "a"}, {"a": np.frombuffer(b"[1]", np.uint8)}),
+        ("parts_", {"list": [{"array": "a"}] * 2}, {"a": np.ones(1)}),
+        ("weights_", {"unknown": 1}, {}),
+        ("_checked", True, {}),
+        ("predict", 1, {}),
+    ],
+    ids=["rows past the end", "numbers as names", "array twice", "unknown part", "private", "method"],
+)
+def test_a_part_that_saving_never_writes_is_refused_whatever_the_checksum(path, key, node, arrays):
+    assert LinearSVM.load(forge(path, "rows_", *sparse_with([0, 0, 0]))).rows_.shape == (2, 2)
+    with pytest.raises(InputError, match="damaged"):
+        LinearSVM.load(forge(path.with_name("forged"), key, node, arrays))

@@ -14,7 +14,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save as serialise
 lazy from scipy import sparse
 
-from textgraph.core.arrays import Array
+from textgraph.core.arrays import Array, Sparse
 from textgraph.core.errors import InputError, require
 from textgraph.core.files import PathLike, replacing
 
@@ -22,7 +22,7 @@ from textgraph.core.files import PathLike, replacing
 VERSIONS = {"format": 1, "tokeniser": 1, "hash": 1}
 _HEADER_KEY = "textgraph"
 _SIGNATURE = b'{"__metadata__":{"%s":' % _HEADER_KEY.encode()
-_DAMAGE = SafetensorError, LookupError, TypeError, ValueError, AttributeError, RecursionError
+_DAMAGE = SafetensorError, LookupError, TypeError, ValueError, AttributeError, RecursionError, OverflowError
 
 
 class Stored:
@@ -134,18 +134,20 @@ def _encode(value: object, name: str, arrays: dict[str, Array]) -> object:
 
 
 def _decode(node: object, arrays: dict[str, Array]) -> Any:
+    """Only what `_encode` can write. Each array is used once, so a small file cannot unfold to a huge one."""
     match node:
-        case {"array": name}:
-            return arrays[name]
+        case None | bool() | int() | float() | str():
+            return node
+        case {"array": name} if arrays[name].dtype.kind in "biuf":
+            return arrays.pop(name)
         case {"objects": items}:
             return np.array(_decode(items, arrays))
         case {"strings": name}:
-            return json.loads(arrays[name].tobytes())
+            strings = json.loads(arrays.pop(name).tobytes())
+            if isinstance(strings, list) and set(map(type, strings)) <= {str}:
+                return strings
         case {"sparse": parts}:
-            data, indices, indptr, shape = _decode(parts, arrays)
-            matrix = sparse.csr_array((data, indices, indptr), shape=shape)
-            matrix.check_format()
-            return matrix
+            return _sparse(*_decode(parts, arrays))
         case {"list": items}:
             return [_decode(item, arrays) for item in items]
         case {"tuple": items}:
@@ -155,5 +157,16 @@ def _decode(node: object, arrays: dict[str, Array]) -> Any:
         case {"class": name, "state": state}:
             stored = object.__new__(_class_named(name) or Stored._classes[name])
             vars(stored).update((key, _decode(item, arrays)) for key, item in state.items())
-            return stored
-    return node
+            # A private attribute may record that a check was made, and a method may be one.
+            if not any(key.startswith("_") or callable(getattr(type(stored), key, None)) for key in state):
+                return stored
+    raise ValueError("no model has such a part")
+
+
+def _sparse(data: Array, indices: Array, indptr: Array, shape: tuple[int, int]) -> Sparse:
+    """scipy's compiled code trusts the indices, and its own check skips a matrix that claims to be empty."""
+    if {indices.dtype.kind, indptr.dtype.kind} != {"i"} or (indptr[1:] < indptr[:-1]).any():
+        raise ValueError("the rows are out of order")
+    matrix = sparse.csr_array((data, indices, indptr), shape=shape)
+    matrix.check_format()
+    return matrix
