@@ -135,7 +135,7 @@ def test_a_hundred_classes_and_a_million_points_stay_legible_and_small(opened, e
 
 def test_a_graph_is_drawn_with_its_nodes_names(opened):
     graph = Graph.from_edges([MARKUP, MARKUP, "b", "d", "d", "e"], ["b", "c", "c", "e", FORMULA, FORMULA])
-    texts = dict.fromkeys([MARKUP, "b", "c"], "secret soup") | dict.fromkeys(["d", "e", FORMULA], "far star")
+    texts = {MARKUP: "secret", "b": "secret soup", "c": "soup", "d": "far", "e": "far star", FORMULA: "star"}
     model = NodeModel.train(
         graph, {"b": MARKUP, "e": "right"}, texts=texts, features="text", algorithm="logistic"
     )

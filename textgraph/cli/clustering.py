@@ -4,7 +4,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import options, sources
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import show_predictions
 from textgraph.cli.sources import ids_of, texts_of
 from textgraph.core.progress import counted, notice
@@ -21,6 +23,7 @@ Clusters = Annotated[
 ]
 
 
+@reported
 def cluster(
     source: Annotated[
         str, typer.Argument(metavar="SOURCE", help="A folder or a table; - is standard input.")
@@ -34,6 +37,7 @@ def cluster(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Find and name the topics of unsorted documents.
 
@@ -51,4 +55,9 @@ def cluster(
     )
     for topic in found.topics:
         notice(f"{topic.name} ({counted(topic.size, 'document')}): {', '.join(topic.keywords)}")
+    report.write(
+        lambda: reports.found_topics_report(
+            found, texts_of(documents), ignore_patterns or [], report.excerpts
+        )
+    )
     show_predictions(found.predictions, json)

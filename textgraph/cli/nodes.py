@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import graph_files as files
 from textgraph.cli import options, sources
 from textgraph.cli.outputs import check_output
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import describe, show, show_evaluation, show_predictions
 from textgraph.core.errors import require
 from textgraph.core.progress import counted, notice
@@ -119,12 +121,14 @@ def predict(
 
 
 @app.command()
+@reported
 def evaluate(
     model: options.Model,
     labels: files.Labels,
     label_column: sources.LabelColumn = None,
     label_separator: sources.LabelSeparator = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Measure a model on labelled nodes that it was not trained on.
 
@@ -132,15 +136,19 @@ def evaluate(
     """
     loaded = NodeModel.load(model)
     known = read_node_labels(labels, loaded.graph.nodes, label_column, label_separator)
-    show_evaluation(loaded.evaluate(known), json)
+    evaluation = loaded.evaluate(known)
+    report.write(lambda: reports.nodes_report(loaded, evaluation, known))
+    show_evaluation(evaluation, json)
 
 
 @app.command()
+@reported
 def explain(
     model: options.Model,
     node: Annotated[str, typer.Argument(metavar="NODE", help="A node's name, as in the edges.")],
     top: options.Reasons = 10,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """List the signals, labelled neighbours and words behind one node's label.
 
@@ -152,10 +160,12 @@ def explain(
     notice(f"{node}: {prediction.label}, with a confidence of {prediction.confidence:.1%}")
     if own := loaded.known_labels().get(node):
         notice(f"the model was told that it is {', '.join(own)}")
+    report.write(lambda: reports.node_report(loaded, prediction, grounds, report.excerpts))
     show(grounds, json, Ground)
 
 
 @app.command()
+@reported
 def compare(
     edges: files.Edges,
     labels: files.Labels,
@@ -181,6 +191,7 @@ def compare(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Cross-validate every signal with every algorithm, the best first.
 
@@ -190,18 +201,17 @@ def compare(
     graph = read_edges(edges, directed, header, weighted, format, weight_column)
     known = read_node_labels(labels, graph.nodes, label_column, label_separator)
     content = files.ContentFiles(text, attributes, label_column, text_column).read(graph.nodes, labels)
-    show(
-        compare_nodes(
-            graph,
-            known,
-            **content,
-            algorithms=options.compared(everything),
-            embedding=embedding,
-            seed=seed,
-            threads=threads,
-        ),
-        json,
+    results = compare_nodes(
+        graph,
+        known,
+        **content,
+        algorithms=options.compared(everything),
+        embedding=embedding,
+        seed=seed,
+        threads=threads,
     )
+    report.write(lambda: reports.comparison_report(results))
+    show(results, json)
 
 
 @app.command()

@@ -15,7 +15,7 @@ from textgraph.cli import options
 from textgraph.cli.outputs import check_output
 from textgraph.core.files import PathLike
 from textgraph.core.progress import listener, notice
-lazy from textgraph.reports.page import Report, is_report
+lazy from textgraph.reports.page import Report
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Reporting:
     def spare(self, inputs: Iterable[PathLike]) -> None:
         """Fail now if the report could not be written, or would replace one of these."""
         if self.path is not None:
-            check_output(self.path, inputs, is_report, self.force)
+            check_output(self.path, inputs, _is_report, self.force)
 
     def write(self, make: Callable[[], Report]) -> None:
         """To be called before results are printed, since a closed pipe ends the command."""
@@ -45,6 +45,11 @@ class Reporting:
 
 
 NO_REPORT = Reporting()
+
+
+def _is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return b'<meta name="generator" content="textgraph">' in file.read(200)
 
 
 def _options(

@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import options, sources, table_exploring, table_options
 from textgraph.cli.outputs import check_output
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import describe, show, show_evaluation, show_one
 from textgraph.core.progress import counted, notice
 from textgraph.jobs.table.algorithms import TableAlgorithm
@@ -87,6 +89,7 @@ def predict(
 
 
 @app.command()
+@reported
 def evaluate(
     model: options.Model,
     data: table_options.Data,
@@ -96,13 +99,16 @@ def evaluate(
     header: sources.Header = None,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Measure a model on rows that it has not seen, and whose target is known.
 
     Example: textgraph table evaluate rent.model held-out.csv
     """
     overrides, loaded = table_options.overrides(locals()), TableModel.load(model)
-    result = loaded.evaluate(read_data(data, header, loaded.columns.header), overrides)
+    table = read_data(data, header, loaded.columns.header)
+    result = loaded.evaluate(table, overrides)
+    report.write(lambda: reports.table_report(loaded, result, table, overrides))
     if isinstance(result, Errors):
         show_one(result, json)
     else:
@@ -110,19 +116,24 @@ def evaluate(
 
 
 @app.command()
+@reported
 def explain(
     model: options.Model,
     top: Annotated[int | None, typer.Option(min=1, metavar="K", help="List only K of each kind.")] = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """List each column's importance, and a tree's rules or a linear regression's coefficients and residuals.
 
     Example: textgraph table explain rent.model --top 5
     """
-    show(TableModel.load(model).explain(top), json, Insight)
+    loaded = TableModel.load(model)
+    report.write(lambda: reports.table_model_report(loaded, top))
+    show(loaded.explain(top), json, Insight)
 
 
 @app.command()
+@reported
 def compare(
     data: table_options.Data,
     target: Target,
@@ -140,6 +151,7 @@ def compare(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Cross-validate every algorithm that suits the target, the best first.
 
@@ -149,6 +161,7 @@ def compare(
     results = compare_table(
         table, target, task=task, overrides=overrides, everything=everything, seed=seed, threads=threads
     )
+    report.write(lambda: reports.table_comparison_report(results))
     show(results, json)
 
 

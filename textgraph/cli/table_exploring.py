@@ -6,7 +6,9 @@ from typing import Annotated, Literal
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import clustering, options, sources, table_options
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import show
 from textgraph.core.progress import counted, notice
 lazy from textgraph.jobs.table.exploring.axes import project_table
@@ -17,6 +19,7 @@ lazy from textgraph.readers.data_tables import listed, read_data
 _EXPLAINED = {"pca": "variance", "lda": "variance between classes", "svd": "variance about zero"}
 
 
+@reported
 def cluster(
     data: table_options.Data,
     clusters: clustering.Clusters = None,
@@ -44,6 +47,7 @@ def cluster(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Group the rows that are alike.
 
@@ -68,9 +72,11 @@ def cluster(
         )
     if found.agreement:
         _tell(found.agreement)
+    report.write(lambda: reports.clusters_report(found))
     show(found.rows, json)
 
 
+@reported
 def project(
     data: table_options.Data,
     algorithm: Annotated[
@@ -98,6 +104,7 @@ def project(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Reduce each row to a few coordinates, to plot or to learn from.
 
@@ -128,6 +135,7 @@ def project(
         )
         for row, (name, point) in enumerate(zip(found.ids, found.coordinates, strict=True))
     )
+    report.write(lambda: reports.projection_report(found))
     show(rows, json)
 
 

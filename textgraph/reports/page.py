@@ -3,20 +3,18 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields
 from itertools import islice
-from pathlib import Path
 from typing import Any
 
-lazy from jinja2 import Environment, PackageLoader, StrictUndefined
-lazy from markupsafe import Markup
-lazy from matplotlib.figure import Figure
-lazy from rich.cells import cell_len
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from rich.cells import cell_len
 
 from textgraph.core.files import PathLike, replacing
-lazy from textgraph.reports.canvas import HALF, as_svg
-lazy from textgraph.reports.excerpts import Excerpt
-lazy from textgraph.reports.lettering import visible, written
+from textgraph.reports.canvas import HALF, as_svg
+from textgraph.reports.excerpts import Excerpt
+from textgraph.reports.lettering import visible, written
 
-_SIGNATURE = b'<meta name="generator" content="textgraph">'
 _MOST_ROWS, _HALF_IN_LETTERS = 200, 60
 _SPELLINGS = {
     "micro_f1": "Micro-F1",
@@ -112,8 +110,3 @@ def _spelt(name: str) -> str:
     for plain, spelling in _SPELLINGS.items():
         name = name.replace(plain, spelling)
     return name.replace("_", " ")
-
-
-def is_report(path: Path) -> bool:
-    with path.open("rb") as file:
-        return _SIGNATURE in file.read(200)
