@@ -5,6 +5,7 @@ lazy from textgraph.clustering.gaussian_mixture import GaussianMixture
 lazy from textgraph.clustering.kmeans import KMeans
 lazy from textgraph.clustering.multinomial_mixture import MultinomialMixture
 lazy from textgraph.clustering.scree import scree
+lazy from textgraph.core.cluster import cluster
 lazy from textgraph.core.errors import TextgraphError
 lazy from textgraph.core.graph import Graph
 lazy from textgraph.embeddings.deepwalk import DeepWalk
@@ -31,6 +32,7 @@ lazy from textgraph.features.tokens import Tokenizer
 lazy from textgraph.jobs.nodes.model import NodeModel, compare_nodes
 lazy from textgraph.jobs.spam.filter import SpamFilter
 lazy from textgraph.jobs.spam.verdicts import Cutoffs
+lazy from textgraph.jobs.topics.collecting import collect_labelled
 lazy from textgraph.jobs.topics.model import TopicModel
 lazy from textgraph.jobs.topics.reviewing import audit_topics, compare_topics
 lazy from textgraph.jobs.words import evaluate_words, train_words
@@ -123,6 +125,8 @@ __all__ = [
     "Vectors",
     "Word2Vec",
     "audit_topics",
+    "cluster",
+    "collect_labelled",
     "compare_nodes",
     "compare_topics",
     "cross_validate",

@@ -1,4 +1,4 @@
-"""Word vectors beside gensim and fastText, each with its defaults: 100 dimensions, a window of 5, and 5 epochs."""
+"""Word vectors beside gensim and fastText, at their defaults: 100 dimensions, a window of 5, 5 epochs."""
 
 from functools import partial
 

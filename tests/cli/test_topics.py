@@ -3,6 +3,9 @@ import json
 import os
 import re
 import shutil
+import subprocess
+import threading
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -224,3 +227,34 @@ def test_sorting_twice_changes_nothing_and_the_list_that_it_names_undoes_it(run,
     assert acts.name in first.stderr
     assert len(table(run("topics", "undo", acts))) == 12
     assert [len(list((tmp_path / side).glob("*/*"))) for side in ("in", "out")] == [12, 0]
+
+
+def test_an_update_adds_a_class_in_place_and_refuses_other_settings(run, corpora, model, tmp_path):
+    shutil.copytree(corpora / "topics/train", old := tmp_path / "old")
+    (new := tmp_path / "new").mkdir()
+    (old / "astronomy").rename(new / "astronomy")
+    run("topics", "train", old, "-o", tmp_path / "m", "--algorithm", "naive-bayes", "--features", "counts")
+    shutil.rmtree(old)
+    refused = run("topics", "train", new, "--update", tmp_path / "m", "--algorithm", "svm", status=1)
+    assert "drop --algorithm" in refused.stderr
+    assert "48 documents; 4 classes" in run("topics", "train", new, "--update", tmp_path / "m").stderr
+    assert (
+        table(run("topics", "predict", tmp_path / "m", "-", input="a telescope"))[0]["label"] == "astronomy"
+    )
+    assert "cannot be updated" in run("topics", "train", new, "--update", model, status=1).stderr
+
+
+def test_predictions_come_before_the_input_ends(program, model):
+    command = [program("textgraph"), "topics", "predict", model, "-", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as process:
+
+        def feed():
+            with suppress(BrokenPipeError):
+                while True:
+                    process.stdin.write(b'{"text": "a telescope"}\n' * 100)
+
+        (feeder := threading.Thread(target=feed)).start()
+        first = json.loads(process.stdout.readline())
+        process.kill()
+        feeder.join()
+    assert (first["id"], first["label"]) == ("-:1", "astronomy")

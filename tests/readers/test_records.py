@@ -94,6 +94,10 @@ def test_quotation_marks_in_unquoted_tsv_do_not_join_rows(write, texts):
     assert pairs(read_labelled(path)) == [(text, "x") for text in texts]
 
 
+def test_a_lone_nul_does_not_make_a_table_binary(write):
+    assert pairs(read_labelled(write("a.csv", "label,text\nx,soup\0\n"))) == [("soup\0", "x")]
+
+
 def test_a_long_text_is_not_cut(write):
     assert len(read_labelled(write("a.csv", "label,text\nx," + "a" * 500_000))[0].text) == 500_000
 

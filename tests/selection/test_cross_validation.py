@@ -2,14 +2,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
-from sklearn.model_selection import cross_val_predict, cross_val_score
+from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import MultinomialNB
 
 from textgraph import MultinomialNaiveBayes, cross_validate
-from textgraph.core.arrays import log_softmax
 from textgraph.core.errors import InputError
 from textgraph.evaluation.splits import stratified_folds
-from textgraph.selection.cross_validation import held_out_logits
 
 y = np.arange(90) % 3
 X = np.random.default_rng(0).poisson(1 + np.eye(3, 8)[y])
@@ -21,13 +19,6 @@ def test_accuracies_are_scikit_learns_on_the_same_folds(form):
     expected = cross_val_score(MultinomialNB(), X, y, cv=stratified_folds(y, 4, seed=3))
     assert_allclose(cross_validate(classifier, form(X), y, 4, seed=3), expected)
     assert not classifier.__sklearn_is_fitted__()
-
-
-def test_held_out_logits_come_from_the_fit_that_did_not_see_the_row():
-    splits = stratified_folds(y)
-    rows, logits = held_out_logits(MultinomialNaiveBayes(), X, y, splits)
-    expected = cross_val_predict(MultinomialNB(), X, y, cv=splits, method="predict_log_proba")
-    assert_allclose(log_softmax(logits), expected[rows])
 
 
 def test_several_labels_may_be_a_sparse_matrix():

@@ -36,8 +36,15 @@ TRAINING = {
         ("tfidf", "auto"),
         ("tfidf", "logistic"),
         ("word2vec", "naive-bayes"),
+        ("hashed", "svm"),
+        ("auto", "auto"),
     ]
-} | {"nodes": ["graph/edges.txt", "graph/train.txt", "--dimensions=8"]}
+} | {
+    "nodes": ["graph/edges.txt", "graph/train.txt", "--dimensions=8"],
+    "table-classes": ["tables/train.csv", "--target=district", "--algorithm=naive-bayes"],
+    "table-values": ["tables/train.csv", "--target=rent", "--algorithm=tree"],
+}
+SOURCES = {"topics": ["topics/test"], "nodes": [], "table": ["tables/test.csv"]}
 
 
 def textgraph(*arguments):
@@ -47,10 +54,8 @@ def textgraph(*arguments):
 
 
 def predictions(model):
-    sources = ["topics/test"] if model.name.startswith("topics") else []
-    return [
-        json.loads(line) for line in textgraph(model.stem.split("-")[0], "predict", model, *sources, "--json")
-    ]
+    job = model.stem.split("-")[0]
+    return [json.loads(line) for line in textgraph(job, "predict", model, *SOURCES[job], "--json")]
 
 
 def verdicts(database):

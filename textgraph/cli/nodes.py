@@ -190,6 +190,7 @@ def compare(
     learning_rate: options.LearningRate = None,
     seed: options.Seed = 0,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
     report: Reporting = NO_REPORT,
 ) -> None:
@@ -201,15 +202,16 @@ def compare(
     graph = read_edges(edges, directed, header, weighted, format, weight_column)
     known = read_node_labels(labels, graph.nodes, label_column, label_separator)
     content = files.ContentFiles(text, attributes, label_column, text_column).read(graph.nodes, labels)
-    results = compare_nodes(
-        graph,
-        known,
-        **content,
-        algorithms=options.compared(everything),
-        embedding=embedding,
-        seed=seed,
-        threads=threads,
-    )
+    with options.workplace(scheduler):
+        results = compare_nodes(
+            graph,
+            known,
+            **content,
+            algorithms=options.compared(everything),
+            embedding=embedding,
+            seed=seed,
+            threads=threads,
+        )
     report.write(lambda: reports.comparison_report(results))
     show(results, json)
 

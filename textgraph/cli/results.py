@@ -99,11 +99,12 @@ def describe(path: Path, samples: str, predictor: Predictor) -> None:
 
 def _record(result: Any) -> dict[str, Any]:
     """A dataclass's fields, without the optional ones that are not set or those that its `repr` omits."""
-    hidden = _hidden_fields(type(result))
+    kind: type = type(result)
+    hidden = _hidden_fields(kind)
     return {
         name: value
         for name, value in vars(result).items()
-        if name not in hidden and (value is not None or not hasattr(type(result), name))
+        if name not in hidden and (value is not None or not hasattr(kind, name))
     }
 
 

@@ -103,6 +103,7 @@ def check(
     spam_cutoff: SpamCutoff = Cutoffs.spam,
     ham_cutoff: HamCutoff = Cutoffs.ham,
     threads: options.Threads = None,
+    scheduler: options.Scheduler = None,
     json: options.Json = False,
 ) -> None:
     """Give each message a verdict, and its probability of being spam.
@@ -118,8 +119,8 @@ def check(
         )
     if lacking := missing(judge.messages):
         notice(f"{spam_filter.database.folder}: {lacking}")
-    verdicts = judge.check_all(_mail(paths or ["-"]), processes)
-    show(track(verdicts, "Checking"), json, Verdict)
+    with options.workplace(scheduler):
+        show(track(judge.check_all(_mail(paths or ["-"]), processes), "Checking"), json, Verdict)
 
 
 @app.command("filter")

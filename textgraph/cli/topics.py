@@ -5,8 +5,10 @@ from typing import Annotated
 
 import typer
 
+from textgraph import reports
 from textgraph.cli import clustering, options, sorting, sources
 from textgraph.cli.outputs import check_output
+from textgraph.cli.reporting import NO_REPORT, Reporting, reported
 from textgraph.cli.results import describe, flushing, show, show_evaluation, show_predictions
 from textgraph.cli.sources import ids_of, texts_of
 from textgraph.core.errors import require
@@ -135,6 +137,7 @@ def predict(
 
 
 @app.command()
+@reported
 def evaluate(
     model: options.Model,
     source: sources.Labelled,
@@ -145,6 +148,7 @@ def evaluate(
     depth: sources.Depth = 1,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Measure a model on labelled documents that it has not seen.
 
@@ -152,15 +156,21 @@ def evaluate(
     """
     loaded = TopicModel.load(model)
     documents = collect_labelled(source, Layout(label_column, text_column, header, label_separator, depth))
-    show_evaluation(loaded.evaluate(documents.texts, documents.labels), json)
+    evaluation = loaded.evaluate(documents.texts, documents.labels)
+    report.write(
+        lambda: reports.topics_report(loaded, evaluation, documents.texts, documents.ids, report.excerpts)
+    )
+    show_evaluation(evaluation, json)
 
 
 @app.command()
+@reported
 def explain(
     model: options.Model,
     path: Annotated[str | None, typer.Argument(help="One document; - is standard input.")] = None,
     top: options.Reasons = 10,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """List each class's keywords or, for one document, the words for and against its label.
 
@@ -168,6 +178,7 @@ def explain(
     """
     loaded = TopicModel.load(model)
     if path is None:
+        report.write(lambda: reports.keywords_report(loaded, top, report.excerpts))
         show(loaded.keywords(top), json, Keyword)
         return
     require(not Path(path).is_dir(), f"{path}: is a folder; name one document")
@@ -176,10 +187,12 @@ def explain(
     require(prediction.label, f"{path}: it has no word that the model knows, so it gets no label")
     others = "".join(f"; also {label}" for label in (prediction.labels or [])[1:])
     notice(f"{path}: {prediction.label}, with a confidence of {prediction.confidence:.1%}{others}")
+    report.write(lambda: reports.document_report(loaded, text, top, report.excerpts))
     show(loaded.explain(text, top), json, Reason)
 
 
 @app.command()
+@reported
 def compare(
     source: sources.Labelled,
     everything: options.Everything = False,
@@ -196,6 +209,7 @@ def compare(
     threads: options.Threads = None,
     scheduler: options.Scheduler = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """Cross-validate every kind of features with every algorithm, the best first.
 
@@ -214,10 +228,12 @@ def compare(
             seed=seed,
             threads=threads,
         )
+    report.write(lambda: reports.comparison_report(results))
     show(results, json)
 
 
 @app.command()
+@reported
 def audit(
     source: sources.Labelled,
     top: Annotated[int | None, typer.Option(min=1, metavar="K", help="List only K of each problem.")] = None,
@@ -232,6 +248,7 @@ def audit(
     seed: options.Seed = 0,
     threads: options.Threads = None,
     json: options.Json = False,
+    report: Reporting = NO_REPORT,
 ) -> None:
     """List documents that are probably mislabelled, the likeliest first, and then near duplicates.
 
@@ -250,7 +267,9 @@ def audit(
     )
     labels, duplicates = ([own for own in findings if own.problem == kind] for kind in ("label", "duplicate"))
     notice(f"{counted(len(labels), 'doubtful label')}; {counted(len(duplicates), 'near duplicate')}")
-    show(labels[:top] + duplicates[:top], json, Finding)
+    listed = labels[:top] + duplicates[:top]
+    report.write(lambda: reports.audit_report(listed, documents.texts, documents.ids, report.excerpts))
+    show(listed, json, Finding)
 
 
 @app.command()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
+from typing import SupportsIndex
 lazy import logging
 
 type Advance = Callable[[float], None]
@@ -40,5 +41,5 @@ def track[T](items: Iterable[T], description: str, total: int | None = None) -> 
             advance(1)
 
 
-def counted(count: int, noun: str, plural: str = "") -> str:
+def counted(count: SupportsIndex, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"

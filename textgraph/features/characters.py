@@ -41,7 +41,7 @@ def has_word(text: str) -> bool:
 
 
 def has_unspaced_script(text: str) -> bool:
-    return not text.isascii() and UNSPACED in map(_kind, set(text))
+    return not text.isascii() and UNSPACED in map(_kind, set(normalise(text)))
 
 
 def to_characters(text: str) -> Characters:

@@ -42,7 +42,7 @@ class Pairs:
 
 
 def near_duplicates(counts: Sparse) -> Pairs:
-    """Enough pairs to join each row to those that share NEAR of its terms, but not every such pair."""
+    """Enough pairs to join nearly every row to those that share NEAR of its terms; not every such pair."""
     rows = counts.shape[0]
     odd = np.random.default_rng(0).integers(1 << 32, size=_BANDS * _HASHES_A_BAND, dtype=np.uint32)
     odd |= np.uint32(1)

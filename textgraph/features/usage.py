@@ -48,7 +48,7 @@ class Usage(Stored):
             documents = np.pad(documents, (0, len(builder) - len(documents)))
             documents[columns] += part.documents
             arrays = part.by_class.data, columns[part.by_class.indices], part.by_class.indptr
-            own = sparse.csr_array(arrays, shape=(len(part.sizes), len(builder)))
+            own: Sparse = sparse.csr_array(arrays, shape=(len(part.sizes), len(builder)))
             for matrix in own, by_class:
                 matrix.resize(classes, len(builder))
             by_class += own

@@ -38,7 +38,7 @@ class Vocabulary(Stored):
         ends = np.flatnonzero(text == ord("\n")) + 1
         lengths = np.diff(ends, prepend=0)[numbers]
         offsets = offsets_of(lengths)
-        return text[np.repeat(ends[numbers] - offsets[1:], lengths) + np.arange(offsets[-1])].tobytes()
+        return bytes(text[np.repeat(ends[numbers] - offsets[1:], lengths) + np.arange(offsets[-1])])
 
     def find(self, keys: Keys) -> Integers:
         """Each key's number, or -1 for an unknown term."""

@@ -25,7 +25,7 @@ def spectrum(links: Sparse, count: int, seed: int, threads: int | None) -> Float
     for _ in track(range(_ROUNDS), "Finding communities"):
         # This has the unwanted eigenvalues, from -1 to the cut, where Chebyshev's polynomials stay small.
         centre = sparse.eye_array(nodes, dtype=np.float32) * ((cut - 1) / 2)
-        step = sparse.csr_array((matrix - centre) * (4 / (cut + 1)), dtype=np.float32)
+        step = sparse.csr_array((matrix - centre) * (4 / (cut + 1))).astype(np.float32, copy=False)
         previous, basis = 2 * basis, product(step, basis, threads)
         for _ in range(_DEGREE - 1):
             previous, basis = basis, np.subtract(product(step, basis, threads), previous, out=previous)

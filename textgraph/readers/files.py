@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,6 +25,7 @@ STANDARD_INPUT = "-"
 _BUFFER = 1 << 14
 _GZIP = b"\x1f\x8b"
 _REPLACEMENT = "\N{REPLACEMENT CHARACTER}"
+_CONTROL = re.compile(r"[\0-\x08\x0e-\x1a\x1c-\x1f]")
 _SYSTEM_FILES = {"thumbs.db", "desktop.ini", "__macosx", "icon\r"}
 
 
@@ -123,7 +125,8 @@ def plain_text(path: PathLike, data: bytes, html: bool = False) -> str:
 
 
 def require_text(path: PathLike, start: str) -> None:
-    if start.startswith("%PDF-") or "\0" in start[:200]:
+    """A lone NUL is a slip of the program that exported the text."""
+    if start.startswith("%PDF-") or ("\0" in start[:200] and len(_CONTROL.findall(start, 0, 200)) > 1):
         raise InputError(f"{path}: not a text file; save it as plain text")
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from email import message_from_bytes, policy
 from email.message import EmailMessage, Message
 from itertools import count
+from typing import Any
 
 from textgraph.core.errors import InputError, require
 from textgraph.readers import limits
@@ -28,7 +29,7 @@ class _Limited(EmailMessage):
     depth = 0
     numbers: Iterator[int] | None = None
 
-    def attach(self, payload: Message | str) -> None:
+    def attach(self, payload: Any) -> None:
         self.numbers = self.numbers or count(1)
         if self.depth == limits.MIME_DEPTH:
             raise InputError(f"its MIME parts are nested deeper than the limit of {limits.MIME_DEPTH}")

@@ -108,7 +108,7 @@ class PackedRows:
 
     def _all_cells(self) -> Integers:
         before = np.cumsum(self.widths) - self.widths
-        cells = np.repeat(self.firsts - before, self.widths) + np.arange(self.widths.sum())
+        cells: Integers = np.repeat(self.firsts - before, self.widths) + np.arange(self.widths.sum())
         return cells.astype(self.firsts.dtype)
 
     def _numbered(self, cells_of: Callable[[PackedRows], Integers]) -> tuple[list[str], Integers]:

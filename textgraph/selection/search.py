@@ -101,7 +101,7 @@ class Search:
         self._groups, self.splits = self._divide(groupings)
         if not every_fold:
             held = np.cumsum([len(test) for _, test in self.splits])
-            del self.splits[max(np.searchsorted(held, _ENOUGH_HELD_OUT) + 1, _FEWEST_FOLDS) :]
+            del self.splits[max(int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1, _FEWEST_FOLDS) :]
         self.held: Integers = np.concatenate([np.empty(0, int), *(test for _, test in self.splits)])
         self._truth = labels.members[self.held]
         self._folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])

@@ -9,7 +9,7 @@ lazy from scipy.optimize import nnls
 
 from textgraph.core.arrays import Floats, Integers, Matrix
 from textgraph.core.errors import ConvergenceWarning, require
-from textgraph.core.progress import stage
+from textgraph.core.progress import listener, stage
 from textgraph.core.threads import stream
 from textgraph.evaluation.splits import stratified_folds
 from textgraph.selection.estimates import Errors, Term, ValuePredictor
@@ -52,6 +52,7 @@ class ValueSearch:
         with (
             stage("Cross-validating", len(tasks)) as advance,
             warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            listener.set(lambda message: None),
         ):
             for (term, fold), result in zip(tasks, stream(try_fold, tasks, self.threads), strict=True):
                 stack[self.splits[fold][1], term] = result

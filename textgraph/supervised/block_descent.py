@@ -1,9 +1,9 @@
 """Linear models on more rows than memory holds.
 
 Dual coordinate descent visits one block of rows at a time (Yu et al. 2010), and each block draws on every
-piece of the data, since pieces tend to hold one class. Several chains do so side by side, each as if its
-rows were all there are, and their weights are averaged after every round (CoCoA+, Ma et al. 2015).
-The bias is penalised like any weight.
+piece of the data, since pieces tend to hold one class. Several chains do so side by side, each on a random
+share of the rows as if they were all there are, and their weights are averaged after every round (CoCoA+,
+Ma et al. 2015). The bias is penalised like any weight.
 """
 
 import warnings
@@ -15,7 +15,7 @@ lazy from scipy import sparse
 
 from textgraph.core.arrays import Flags, Floats, Sparse
 from textgraph.core.errors import ConvergenceWarning
-from textgraph.core.executor import executor, spread_and_keep
+from textgraph.core.executor import spread_and_keep
 from textgraph.core.kept import Kept
 from textgraph.core.progress import stage
 from textgraph.core.row_blocks import rows_between
@@ -46,7 +46,7 @@ class _Point:
 
 
 def solve_in_blocks(
-    pieces: list[Piece],
+    shares: list[list[Piece]],
     entries: int,
     shape: tuple[int, int],
     loss: type[Loss],
@@ -55,15 +55,18 @@ def solve_in_blocks(
     seed: int,
     threads: int | None,
 ) -> tuple[Floats, Floats]:
-    """Weights of this `shape`, and biases, whose duality gap is `tol` of the objective."""
-    count = min(executor.get().width(threads), len(pieces))
+    """Weights of this `shape`, and biases, whose duality gap is `tol` of the objective.
+
+    Each of the `shares` must be a fair sample of the rows, or its chain would think too soon that it is done.
+    """
+    count = len(shares)
     blocks, random = 1 + entries // count // _ENTRIES_A_BLOCK, np.random.default_rng(seed)
     point = _Point(np.zeros(shape, np.float32), np.zeros(shape[1]))
     duals: list[Kept[list[Floats]] | None] = [None] * count
     with stage("Fitting") as advance:
         for _ in range(_MOST_ROUNDS):
             seeds = random.integers(1 << 62, size=count).tolist()
-            chains = [_Chain(pieces[k::count], blocks, seeds[k], duals[k]) for k in range(count)]
+            chains = [_Chain(shares[k], blocks, seeds[k], duals[k]) for k in range(count)]
             results = spread_and_keep(partial(_round, loss, cost * count, point), chains, threads)
             point = _Point(np.zeros(shape, np.float32), np.zeros(shape[1]), 0)
             for k, (own, kept) in enumerate(results):
@@ -86,7 +89,7 @@ def _round(loss: type[Loss], cost: float, start: _Point, chain: _Chain) -> tuple
     features, width = start.weights.shape
     weights, bias, gap, objective = no_weights(features, width, np.float32), start.bias, 0.0, 0.0
     weights[:, :width] = start.weights
-    duals = list(chain.duals.get()) if chain.duals else [np.zeros(width)] * chain.blocks
+    duals: list[Floats] = list(chain.duals.get()) if chain.duals else [np.zeros(width)] * chain.blocks
     for block in np.random.default_rng(chain.seed).permutation(chain.blocks).tolist():
         matrices, members = zip(*(_slice(piece, block, chain.blocks) for piece in chain.pieces), strict=True)
         matrix = sparse.vstack(matrices, format="csr")

@@ -40,8 +40,10 @@ def killed(folder):
     def work(life, ready):
         with SpamFilter(folder) as spam_filter:
             spam_filter.status()
-            ready.release()
             for number in itertools.count():
+                # Half the lives have a message acknowledged first, however slow the machine is.
+                if number == life % 2:
+                    ready.release()
                 learn(spam_filter, f"{life}-{number}", number % 2)
 
     rng = random.Random(0)

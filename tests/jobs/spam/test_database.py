@@ -44,7 +44,7 @@ def test_32_learners_and_checkers_at_once_lose_no_update(empty):
 
 def test_200_kills_lose_no_acknowledged_message(empty):
     acknowledged = crowd("killed", empty.database.folder)
-    assert len(acknowledged) > 50
+    assert len(acknowledged) >= 100
     assert acknowledged <= subjects(empty)
     assert sum(empty.judge().messages) == len(subjects(empty))
     with closing(sqlite3.connect(empty.database.path)) as connection:

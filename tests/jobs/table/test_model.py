@@ -95,6 +95,11 @@ def test_copies_of_a_row_do_not_flatter_cross_validation():
     assert TableModel.train(table, "y", "tree").predictor.validation.micro_f1 < 0.7
 
 
+def test_only_the_final_fit_tells_what_it_chose(flats, caplog):
+    TableModel.train(flats, "rent", "knn", threads=1)
+    assert caplog.text.count("held-out samples") == 1
+
+
 def test_a_regressions_figures_are_scikit_learns_and_its_file_holds_no_targets(flats, new_flats):
     model = TableModel.train(flats, "rent", "linear")
     found, truth = model.evaluate(new_flats), np.array(new_flats["rent"], float)

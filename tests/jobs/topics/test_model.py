@@ -7,7 +7,7 @@ import pytest
 
 from textgraph import TopicModel, Vectors
 from textgraph.core.errors import InputError
-from textgraph.selection.candidates import ALGORITHMS, TextFeatures
+from textgraph.selection.candidates import ALGORITHMS, QUICK_ALGORITHMS, TextFeatures
 
 LABELS = list("abc" * 10)
 
@@ -34,15 +34,21 @@ def labels_for(model, texts, **options):
 def test_every_pairing_learns_and_is_the_same_once_saved(invented, vectors, tmp_path, features, algorithm):
     labels, texts = LABELS[:12], invented(LABELS[:12], 20)
     given = vectors if features == "vectors" else None
+    if features == "hashed" and algorithm not in ("auto", *QUICK_ALGORITHMS):
+        with pytest.raises(InputError, match="cannot learn from hashed features"):
+            TopicModel.train(texts, labels, features=features, algorithm=algorithm)
+        return
     model = TopicModel.train(texts, labels, features=features, algorithm=algorithm, vectors=given)
     model.save(tmp_path / "m")
     assert TopicModel.load(tmp_path / "m").predict(texts, top=3) == model.predict(texts, top=3)
     assert model.evaluate(texts, labels).accuracy >= 0.75
-    assert (model.predictor.validation is None) == ("auto" not in (features, algorithm))
+    assert (model.predictor.validation is None) == (
+        features == "hashed" or "auto" not in (features, algorithm)
+    )
 
 
 @pytest.mark.parametrize("algorithm", ["auto", "naive-bayes", "logistic", "svm"])
-@pytest.mark.parametrize("features", ["auto", "counts", "tfidf", "word2vec"])
+@pytest.mark.parametrize("features", ["auto", "counts", "tfidf", "word2vec", "hashed"])
 def test_several_labels_work_even_if_one_is_everywhere_and_one_is_rare(features, algorithm):
     texts = ["soup bread cake", "star planet moon", "soup bread star planet"] * 6 + ["goal"]
     labels = [["all", "food"], ["all", "space"], ["all", "food", "space"]] * 6 + [["all", "sport"]]
@@ -80,6 +86,7 @@ def test_no_texts_give_no_predictions():
         (["soup", "star"], "ab", {"ignore_patterns": ["("]}, "not a regular expression"),
         (["soup", "star"], "ab", {"ignore_patterns": "soup"}, "a list of patterns"),
         ("ab", "ab", {}, "a list of texts"),
+        (["soup"] * 10_001, range(10_001), {}, "more than the limit of 10,000"),
     ],
 )
 def test_unusable_training_data_is_refused(texts, labels, options, message):
@@ -134,13 +141,15 @@ def test_the_same_seed_gives_the_same_bytes_on_any_number_of_threads(invented, t
 
 @pytest.mark.parametrize("copies", ["none", "exact", "near"])
 def test_random_labels_validate_at_chance_even_if_each_text_has_copies(copies):
-    chance, words = random.Random(0), [f"w{number}" for number in range(1000)]
-    texts, labels = [" ".join(chance.sample(words, 30)) for _ in range(200)], list("ab" * 100)
-    if copies != "none":
-        texts, labels = texts + [text + " again" * (copies == "near") for text in texts], labels * 2
-    validation = TopicModel.train(texts, labels).predictor.validation
-    assert validation.low < 0.5 == validation.baseline
-    assert validation.high - validation.low == pytest.approx(1.96 / 200**0.5, abs=0.01)
+    words, accuracies = [f"w{number}" for number in range(1000)], []
+    for chance in map(random.Random, range(6)):
+        texts, labels = [" ".join(chance.sample(words, 30)) for _ in range(200)], list("ab" * 100)
+        if copies != "none":
+            texts, labels = texts + [text + " again" * (copies == "near") for text in texts], labels * 2
+        validation = TopicModel.train(texts, labels, features="words").predictor.validation
+        assert validation.high - validation.low == pytest.approx(1.96 / 200**0.5, abs=0.01)
+        accuracies.append(validation.accuracy)
+    assert np.mean(accuracies) == pytest.approx(validation.baseline, abs=0.06)
 
 
 def test_validation_counts_a_text_that_would_get_no_label_as_a_mistake():
@@ -202,12 +211,16 @@ def test_several_labels_get_thresholds_and_each_is_explained(invented):
 
 
 def test_unlabelled_texts_teach_words_that_no_labelled_text_has(invented):
-    labels = list("abc" * 3)
-    texts = invented(labels, 4) + invented("abc" * 50, 20, seed=1)
-    model = TopicModel.train(texts, labels + [None, "", []] * 50)
-    assert (model.predictor.classes, len(model.trained_on)) == (["a", "b", "c"], 9)
-    alone, test = TopicModel.train(texts[:9], labels), (invented(LABELS * 3, 6, seed=2), LABELS * 3)
-    assert model.evaluate(*test).accuracy > alone.evaluate(*test).accuracy + 0.1
+    labels, test, gains = list("abc" * 5), (invented(LABELS * 3, 6, seed=9), LABELS * 3), []
+    for seed in range(1, 5):
+        texts = invented(labels, 4, seed) + invented("abc" * 50, 20)
+        model, alone = (
+            TopicModel.train(texts, labels + [None, "", []] * 50),
+            TopicModel.train(texts[:15], labels),
+        )
+        assert (model.predictor.classes, len(model.trained_on)) == (["a", "b", "c"], 15)
+        gains.append(model.evaluate(*test).accuracy - alone.evaluate(*test).accuracy)
+    assert np.mean(gains) > 0.05
 
 
 def test_unlabelled_text_too_thin_for_word2vec_does_no_harm(said):

@@ -44,7 +44,8 @@ def test_the_warnings_pattern_removes_a_giveaway_in_training_and_prediction(inve
     assert model.predict([token])[0].label == "a"
     # Of two Chinese characters, each and the pair give the class away.
     while said:
-        assert 'gives the class "a" away' in (warning := said.pop())
+        warning = said.pop()
+        assert 'gives the class "a" away' in warning
         patterns += shlex.split(warning.partition("--ignore-pattern")[2])
         assert len(patterns) <= len(Tokenizer().tokenize(token))
         model = TopicModel.train(texts, labels, ignore_patterns=patterns, **options)

@@ -8,7 +8,7 @@ import numpy as np
 
 from textgraph.core.arrays import Floats, Integers
 from textgraph.core.errors import ConvergenceWarning
-from textgraph.core.progress import stage
+from textgraph.core.progress import listener, stage
 from textgraph.core.threads import stream
 from textgraph.evaluation.splits import Split
 
@@ -48,6 +48,7 @@ def permutation_importances(
     with (
         stage("Shuffling columns", len(folds)) as advance,
         warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+        listener.set(lambda message: None),
     ):
         for part in stream(rises, folds, threads):
             parts.append(part)

@@ -19,14 +19,13 @@ from textgraph.clustering.kmeans import KMeans
 from textgraph.clustering.multinomial_mixture import MultinomialMixture
 from textgraph.core.arrays import Floats, Integers, Sparse, dense, has_evidence, scale_to_unit_rows
 from textgraph.core.errors import require, require_choice
-from textgraph.core.labels import Labels
 from textgraph.core.progress import counted, notice, track
 from textgraph.features.bag_of_words import BagOfWords
+from textgraph.features.usage import Usage
 from textgraph.features.weighting import damped, rarity, weighted
 from textgraph.jobs.topics.examples import ids_for
 from textgraph.jobs.topics.keywords import MOST_KEYWORDS, Keywords
 from textgraph.jobs.topics.patterns import without
-from textgraph.jobs.topics.views import Counted
 from textgraph.reduction.plane import on_a_plane
 from textgraph.reduction.svd import TruncatedSVD
 from textgraph.selection.predictor import Prediction
@@ -102,7 +101,7 @@ def cluster_topics(
         clusters = space.best_count()
         notice(f"chose {clusters} topics, as more would be little tighter; --clusters sets the number")
     found = by_size(space.clustered(clusters, algorithm))
-    topics = _described(Counted(bag, counts[rows]), found)
+    topics = _described(bag, counts[rows], found)
     if len(topics) < clusters:
         notice(f"only {len(topics):,} of the {clusters:,} topics have documents")
     predictions = [Prediction(name, None, 0.0) for name in ids]
@@ -200,10 +199,11 @@ def _confidences(weights: Sparse, clusters: Integers) -> list[float]:
     return list(map(float, pulls[np.arange(len(clusters)), clusters] / pulls.sum(axis=1)))
 
 
-def _described(counted_words: Counted, clusters: Integers) -> list[Topic]:
+def _described(bag: BagOfWords, counts: Sparse, clusters: Integers) -> list[Topic]:
     sizes = np.bincount(clusters).tolist()
     numbers = [str(number) for number in range(1, len(sizes) + 1)]
-    keywords = Keywords.of(counted_words, Labels(numbers, clusters[:, None] == np.arange(len(sizes))))
+    assert bag.vocabulary_ is not None
+    keywords = Keywords.among(Usage.of(counts, bag.vocabulary_, clusters[:, None] == np.arange(len(sizes))))
     listed = groupby(keywords.listed(numbers, MOST_KEYWORDS), attrgetter("label"))
     words_of = {number: _varied([keyword.word for keyword in own]) for number, own in listed}
     topics: dict[str, Topic] = {}

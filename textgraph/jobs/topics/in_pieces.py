@@ -2,14 +2,15 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 
 import numpy as np
 
 from textgraph.core.arrays import Flags, Sparse
 from textgraph.core.errors import require
-from textgraph.core.executor import spread, spread_and_keep
+from textgraph.core.executor import executor, spread, spread_and_keep
 from textgraph.core.progress import track
-from textgraph.core.texts import Bundle
+from textgraph.core.texts import Bundle, Texts
 from textgraph.features.bag_of_words import BagOfWords
 from textgraph.features.usage import Usage
 from textgraph.features.vocabulary import VocabularyBuilder, commonest
@@ -21,7 +22,7 @@ from textgraph.jobs.topics.views import BOTH, Vectoriser, most_terms, term_weigh
 from textgraph.selection.candidates import QUICK_ALGORITHMS, Algorithm, named
 from textgraph.selection.members import LinearScores, Member
 from textgraph.selection.predictor import Predictor
-from textgraph.supervised.block_descent import solve_in_blocks
+from textgraph.supervised.block_descent import Piece, solve_in_blocks
 from textgraph.supervised.linear import LinearClassifier
 from textgraph.supervised.losses import Logistic, Softmax, SquaredHinge
 from textgraph.supervised.naive_bayes import MultinomialNaiveBayes
@@ -29,6 +30,8 @@ from textgraph.supervised.svm import LOG_ODDS_A_UNIT_OF_SCORE
 
 _MOST_COLUMNS = 1 << 20
 _TOLERANCE = 1e-2
+# Each chain sends all the weights there and back in every round, and more chains need more rounds.
+_MOST_CHAINS = 16
 
 
 def fit_hashed(examples: Examples, algorithm: Algorithm, seed: int, threads: int | None) -> Learned:
@@ -103,7 +106,7 @@ def _counting(
     for part in track(spread(partial(_sums, bag), items, threads), "Fitting", len(items)):
         entries = part.tocoo()
         sums[entries.coords] += entries.data
-    return bayes.with_sums(sums, members.sum(axis=0), multi_label)
+    return bayes.with_sums(sums, members.sum(axis=0, dtype=np.float64), multi_label)
 
 
 def _sums(bag: BagOfWords, item: tuple[Bundle, Flags]) -> Sparse:
@@ -117,16 +120,28 @@ def _linear(
     labels = examples.labels
     binary = len(labels.names) == 2 and not labels.multi_label
     sides = labels.members[:, 1:] if binary else labels.members
-    items = examples.texts.beside(sides)
-    results = track(spread_and_keep(partial(_piece, bag, seed), items, threads), "Weighing words", len(items))
-    entries, pieces = zip(*results, strict=True)
+    entries, shares = _dealt(bag, examples.texts, sides, seed, threads)
     loss = SquaredHinge if algorithm == "svm" else Logistic if binary or labels.multi_label else Softmax
     shape = len(bag.idf_), sides.shape[1]
-    weights, bias = solve_in_blocks(list(pieces), sum(entries), shape, loss, cost, _TOLERANCE, seed, threads)
+    weights, bias = solve_in_blocks(shares, entries, shape, loss, cost, _TOLERANCE, seed, threads)
     if binary:
         weights, bias = np.pad(weights, ((0, 0), (1, 0))), np.pad(bias, (1, 0))
     scale = LOG_ODDS_A_UNIT_OF_SCORE if algorithm == "svm" else 1.0
     return LinearScores.of(scale * weights, scale * bias)
+
+
+def _dealt(
+    bag: BagOfWords, texts: Texts, sides: Flags, seed: int, threads: int | None
+) -> tuple[int, list[list[Piece]]]:
+    """The rows, dealt out at random to the solver's chains, and how many entries they have in all."""
+    count = min(executor.get().width(threads), len(texts.bundles), _MOST_CHAINS)
+    chains = np.random.default_rng(seed).permutation(len(texts)) % count
+    hands = [texts.select(chains == chain).beside(sides[chains == chain]) for chain in range(count)]
+    items = [item for hand in hands for item in hand]
+    results = track(spread_and_keep(partial(_piece, bag, seed), items, threads), "Weighing words", len(items))
+    entries, pieces = zip(*results, strict=True)
+    waiting = iter(pieces)
+    return sum(entries), [list(islice(waiting, len(hand))) for hand in hands]
 
 
 def _piece(bag: BagOfWords, seed: int, item: tuple[Bundle, Flags]) -> tuple[int, tuple[Sparse, Flags]]:

@@ -40,10 +40,6 @@ class Keywords(Stored):
     documents: int
 
     @classmethod
-    def of(cls, counted, labels):  # TEMP
-        return cls.among(Usage.of(counted.counts, counted.bag.vocabulary_, labels.members))
-
-    @classmethod
     def among(cls, usage: Usage) -> Keywords:
         """Ranked by a word's part of the divergence between a class and the rest."""
         by_class, sizes = usage.by_class.sorted_indices(), usage.sizes

@@ -58,7 +58,7 @@ class TextView(View):
 class Counted:
     bag: BagOfWords
     counts: Sparse
-    usage: Usage = None  # TEMP
+    usage: Usage
 
     def share_a_term(self, rows: Integers) -> Flags:
         """Which of these rows have a term that some row outside them has."""

@@ -129,7 +129,8 @@ def cluster_table(
 def _sample(matrix: Matrix, seed: int) -> tuple[Matrix, range]:
     """Rows on which to choose the number of clusters, and the numbers worth trying."""
     rows = matrix[np.sort(np.random.default_rng(seed).permutation(matrix.shape[0])[:_ROWS_FOR_CHOICE])]
-    distinct = len(np.unique((rows @ np.random.default_rng(seed).random(rows.shape[1])).round(9)))
+    direction = np.random.default_rng(seed).random(int(rows.shape[1]))
+    distinct = len(np.unique((rows @ direction).round(9)))
     return rows, range(1, 1 + min(_MOST_CHOSEN, distinct, (rows.shape[0] + 1) // 2))
 
 
