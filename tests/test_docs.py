@@ -20,21 +20,30 @@ def checkout(tmp_path, corpora, monkeypatch):
     monkeypatch.setenv("TEXTGRAPH_DB", str(tmp_path / "db"))
 
 
-@pytest.mark.usefixtures("checkout")
-@pytest.mark.parametrize("example", blocks(ROOT / "docs" / "library.md", "python"), ids=lambda _: "example")
-def test_the_library_examples_run(example):
-    exec(example, {})
+def samples_script(page):
+    """The commands that work on the samples, or on what those made of them."""
+    return "".join(block for block in blocks(page, "sh") if re.search(r"(?m)^textgraph .* corpora/|grown", block))
 
 
 @pytest.mark.usefixtures("checkout")
-@pytest.mark.parametrize("page", ["README.md", "docs/classifying.md"])
+@pytest.mark.parametrize("page", [own for own in PAGES if blocks(own, "python")], ids=lambda page: page.name)
+def test_the_python_examples_run(page):
+    for example in blocks(page, "python"):
+        exec(example, {})
+
+
+@pytest.mark.usefixtures("checkout")
+@pytest.mark.parametrize("page", list(filter(samples_script, PAGES)), ids=lambda page: page.name)
 def test_the_commands_on_the_samples_run(page, program):
-    script = "".join(block for block in blocks(ROOT / page, "sh") if " corpora/" in block)
-    assert script
-    subprocess.run(["sh", "-ec", f'textgraph() {{ "$0" "$@"; }}\n{script}', program("textgraph")], check=True)
+    script = f'textgraph() {{ "$0" "$@"; }}\n{samples_script(page)}'
+    subprocess.run(["sh", "-ec", script, program("textgraph")], check=True)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / name if name else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", target.read_text().lower())
+            assert anchor in [re.sub(r"[^\w -]", "", own).replace(" ", "-") for own in headings], name

@@ -32,10 +32,18 @@ lazy from textgraph.features.tokens import Tokenizer
 lazy from textgraph.jobs.nodes.model import NodeModel, compare_nodes
 lazy from textgraph.jobs.spam.filter import SpamFilter
 lazy from textgraph.jobs.spam.verdicts import Cutoffs
+lazy from textgraph.jobs.table.comparing import compare_table
+lazy from textgraph.jobs.table.exploring.axes import project_table
+lazy from textgraph.jobs.table.exploring.clusters import cluster_table
+lazy from textgraph.jobs.table.exploring.outliers import find_outliers
+lazy from textgraph.jobs.table.model import TableModel
+lazy from textgraph.jobs.table.overrides import Overrides
+lazy from textgraph.jobs.topics.clustering import cluster_topics
 lazy from textgraph.jobs.topics.collecting import collect_labelled
 lazy from textgraph.jobs.topics.model import TopicModel
 lazy from textgraph.jobs.topics.reviewing import audit_topics, compare_topics
 lazy from textgraph.jobs.words import evaluate_words, train_words
+lazy from textgraph.readers.data_tables import read_data
 lazy from textgraph.readers.documents import read_document, read_documents, read_labelled
 lazy from textgraph.readers.edges import read_edges
 lazy from textgraph.readers.layout import Layout
@@ -107,6 +115,7 @@ __all__ = [
     "NodeModel",
     "OneHotEncoder",
     "OrdinalEncoder",
+    "Overrides",
     "PolynomialFeatures",
     "PowerTransformer",
     "ProductsAndRatios",
@@ -118,6 +127,7 @@ __all__ = [
     "SoundFeatures",
     "SpamFilter",
     "StandardScaler",
+    "TableModel",
     "TextgraphError",
     "Tokenizer",
     "TopicModel",
@@ -126,14 +136,20 @@ __all__ = [
     "Word2Vec",
     "audit_topics",
     "cluster",
+    "cluster_table",
+    "cluster_topics",
     "collect_labelled",
     "compare_nodes",
+    "compare_table",
     "compare_topics",
     "cross_validate",
     "describe_patches",
     "describe_regions",
     "evaluate_words",
+    "find_outliers",
     "grid_search",
+    "project_table",
+    "read_data",
     "read_document",
     "read_documents",
     "read_edges",

@@ -27,8 +27,12 @@ def result_of(*arguments) -> dict:
     return json.loads(textgraph(*arguments, "--json"))
 
 
+def peer_program(script: str) -> list:
+    return [os.environ["PEER_PYTHON"], Path(__file__).parent / "peers" / f"{script}.py"]
+
+
 def peer(script: str, *arguments) -> str:
-    return run(os.environ["PEER_PYTHON"], Path(__file__).parent / "peers" / f"{script}.py", *arguments)
+    return run(*peer_program(script), *arguments)
 
 
 def seconds(task) -> float:
@@ -45,3 +49,19 @@ def race(*tasks, rounds: int = 5, warm_up: bool = True) -> list[float]:
 
 def speed(ours: float, theirs: float) -> str:
     return f"{theirs / ours:.1f}x faster" if ours <= theirs else f"{ours / theirs:.2f}x the time"
+
+
+def weighed(*command, **options) -> tuple[float, float]:
+    """Seconds, and the peak memory of the largest process in MiB."""
+    # Through a small process, because a child's peak starts from its parent's.
+    launcher = (
+        "import resource, subprocess, sys, time; start = time.perf_counter();"
+        "subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True);"
+        "print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"
+    )
+    taken, memory = run(sys.executable, "-S", "-c", launcher, *command, **options).split()
+    return float(taken), float(memory)
+
+
+def cost(taken: float, memory: float) -> str:
+    return f"{taken:.1f} s, {memory:,.0f} MiB"

@@ -1,42 +1,41 @@
 """Learning and checking 30,000 messages in two Maildirs, and then one message at a time."""
 
-import os
 import shutil
 import subprocess
 import sys
 from functools import partial
 from itertools import cycle, islice
 
-from benchmarks.measuring import DATA, TEXTGRAPH, race, run, speed, textgraph
+from benchmarks.measuring import DATA, TEXTGRAPH, race, run, speed, textgraph, weighed
 
 from textgraph.readers.mail import read_index
 
+INDEX = DATA / "mail" / "spamassassin" / "index-shuffled"
 MESSAGES = 30_000
 # The most messages that a reader ever has to learn for itself, beyond the stored weights.
 LAGGING = 16
 
 
-def rows(scratch):
-    entries = read_index(DATA / "mail" / "spamassassin" / "index-shuffled")
-    ham, spam, ours, theirs = (scratch / name for name in ("ham", "spam", "ours", "theirs"))
+def write_maildirs(folder, count):
+    ham, spam = folder / "ham", folder / "spam"
     for box in "cur", "new", "tmp":
         (ham / box).mkdir(parents=True)
         (spam / box).mkdir(parents=True)
-    for number, (is_spam, path) in enumerate(islice(cycle(entries), MESSAGES)):
+    for number, (is_spam, path) in enumerate(islice(cycle(read_index(INDEX)), count)):
         # The added line makes each copy a different message.
-        ((spam if is_spam else ham) / "cur" / str(number)).write_bytes(
-            path.read_bytes() + b"\ncopy %d\n" % number
-        )
+        copy = path.read_bytes() + b"\ncopy %d\n" % number
+        ((spam if is_spam else ham) / "cur" / str(number)).write_bytes(copy)
+    return ham, spam
+
+
+def rows(scratch):
+    (ham, spam), ours, theirs = write_maildirs(scratch, MESSAGES), scratch / "ours", scratch / "theirs"
     bogofilter = partial(run, "bogofilter", "-C", "-d", theirs, statuses=range(3))
     peaks = []
 
     def we_learn():
         shutil.rmtree(ours, ignore_errors=True)
-        command = [TEXTGRAPH, "spam", "learn", "--ham", ham, "--spam", spam, "--db", ours]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-            _, status, usage = os.wait4(process.pid, 0)
-        assert status == 0
-        peaks.append(usage.ru_maxrss / 1024)
+        peaks.append(weighed(TEXTGRAPH, "spam", "learn", "--ham", ham, "--spam", spam, "--db", ours)[1])
 
     def they_learn():
         shutil.rmtree(theirs, ignore_errors=True)
@@ -58,7 +57,7 @@ def rows(scratch):
     )
     yield f"`check`, {MESSAGES:,} messages", f"{a:.1f} s", f"bogofilter: {b:.1f} s", speed(a, b)
 
-    messages = [path.read_bytes() for _, path in entries[:300]]
+    messages = [path.read_bytes() for _, path in read_index(INDEX)[:300]]
     socket = scratch / "socket"
     with subprocess.Popen(
         [TEXTGRAPH, "spam", "serve", "--socket", socket, "--db", ours], stderr=subprocess.PIPE

@@ -41,3 +41,12 @@ def accuracy(truth, predicted):
 
 def explained(truth, predicted):
     return f"R² {1 - np.mean((truth - predicted) ** 2) / np.var(truth):.3f}"
+
+
+def write_tables(folder, rows, columns):
+    """`classes` as a training and a test file, with the target in the column `y`."""
+    paths = [folder / f"{part}-{rows}-{columns}.csv" for part in ("train", "test")]
+    header = ",".join([*(f"x{column}" for column in range(columns)), "y"])
+    for path, part in zip(paths, classes(rows, columns), strict=True):
+        np.savetxt(path, np.column_stack(part), "%.5g", ",", header=header, comments="")
+    return paths

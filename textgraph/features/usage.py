@@ -50,8 +50,8 @@ class Usage(Stored):
             arrays = part.by_class.data, columns[part.by_class.indices], part.by_class.indptr
             own: Sparse = sparse.csr_array(arrays, shape=(len(part.sizes), len(builder)))
             for matrix in own, by_class:
-                matrix.resize(classes, len(builder))
-            by_class += own
+                matrix.resize((classes, len(builder)))  # type: ignore[arg-type]
+            by_class = by_class + own
             sizes[: len(part.sizes)] += part.sizes
             total += part.total
         return cls(builder.build(), documents, by_class, sizes, total)

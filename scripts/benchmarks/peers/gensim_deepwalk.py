@@ -1,4 +1,4 @@
-"""DeepWalk as it is done with gensim: EDGES LABELS VECTORS. Walks go to a file, for `corpus_file`."""
+"""DeepWalk as it is done with gensim: EDGES LABELS VECTORS [WALKS]. Walks go to a file, for `corpus_file`."""
 
 import sys
 import tempfile
@@ -11,13 +11,13 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import MultiLabelBinarizer
 
-edges, labels, output = sys.argv[1:]
+edges, labels, output, walks = [*sys.argv[1:], 80][:4]
 names, ends = np.unique(np.loadtxt(edges, str), return_inverse=True)
 links = sparse.csr_array((np.ones(len(ends)), ends.T), shape=(len(names), len(names)))
 links += links.T
 degrees, random = np.diff(links.indptr), np.random.default_rng(0)
 with tempfile.NamedTemporaryFile("w") as corpus:
-    for _ in range(80):
+    for _ in range(int(walks)):
         steps = [random.permutation(len(names))]
         for _ in range(39):
             steps.append(links.indices[links.indptr[steps[-1]] + random.integers(degrees[steps[-1]])])

@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from itertools import islice
 from pathlib import Path
 
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer, TfidfVectorizer
@@ -9,12 +10,25 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 action, source, model = sys.argv[1], Path(sys.argv[2]), Path(sys.argv[3])
-files = sorted(source.glob("*/*")) or [source]
-texts, labels = [file.read_text("latin-1") for file in files], [file.parent.name for file in files]
+if source.suffix == ".tsv":
+    with source.open(encoding="utf-8") as lines:
+        labels, texts = zip(*(line.split("\t") for line in islice(lines, 1, None)), strict=True)
+else:
+    files = sorted(source.glob("*/*")) or [source]
+    labels = [file.parent.name for file in files]
+    if files[0].suffix == ".pdf":
+        from pypdfium2 import PdfDocument
+
+        texts = [
+            " ".join(page.get_textpage().get_text_range() for page in PdfDocument(file)) for file in files
+        ]
+    else:
+        texts = [file.read_text("latin-1") for file in files]
 if action == "train":
-    model.write_bytes(
-        pickle.dumps(make_pipeline(TfidfVectorizer(sublinear_tf=True), LinearSVC()).fit(texts, labels))
-    )
+    # Without spaces between words, users turn to characters and pairs of them.
+    terms = {} if " " in texts[0] else {"analyzer": "char", "ngram_range": (1, 2)}
+    pipeline = make_pipeline(TfidfVectorizer(sublinear_tf=True, **terms), LinearSVC())
+    model.write_bytes(pickle.dumps(pipeline.fit(texts, labels)))
 elif action == "search":
     from sklearn.model_selection import GridSearchCV
     from sklearn.naive_bayes import MultinomialNB
