@@ -22,7 +22,9 @@ def checkout(tmp_path, corpora, monkeypatch):
 
 def samples_script(page):
     """The commands that work on the samples, or on what those made of them."""
-    return "".join(block for block in blocks(page, "sh") if re.search(r"(?m)^textgraph .* corpora/|grown", block))
+    return "".join(
+        block for block in blocks(page, "sh") if re.search(r"(?m)^textgraph .* corpora/|grown", block)
+    )
 
 
 @pytest.mark.usefixtures("checkout")

@@ -43,7 +43,9 @@ def test_embed_writes_a_vector_for_each_node_and_says_what_it_read(run, folder, 
     result = run(
         "nodes", "embed", folder / "edges.txt", "-o", tmp_path / "v", "--dimensions", 7, "--directed"
     )
-    assert "60 nodes and 200 edges from 200 rows; directed; separated by spaces; no header" in result.stderr
+    assert (
+        "60 nodes and 200 edges; 0 repeats merged; 0 isolated nodes; directed; separated by" in result.stderr
+    )
     shape, *rows = map(str.split, (tmp_path / "v").read_text().splitlines())
     assert shape == ["60", "7"]
     assert {row[0]: len(row) for row in rows} == dict.fromkeys((folder / "edges.txt").read_text().split(), 8)

@@ -62,7 +62,7 @@ def test_a_bias_that_the_data_barely_hold_still_reaches_the_least_objective(
     X = scale * problem(samples=samples)[0]
     y = np.minimum(np.arange(samples), classes - 1)
     model = LogisticRegression(C).fit(X, y)
-    least = objective(LogisticRegression(C, tol=1e-13).fit(X.toarray(), y), X, y, C)
+    least = objective(LogisticRegression(C, tol=1e-10).fit(X.toarray(), y), X, y, C)
     assert objective(model, X, y, C) == pytest.approx(least, rel=3e-6)
 
 

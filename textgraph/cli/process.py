@@ -1,5 +1,6 @@
 """The process around a command: its streams, its signals, and how its failures are told."""
 
+import gc
 import io
 import os
 import signal
@@ -26,6 +27,8 @@ def run(command: Callable[[], int | None], failure: int = 1) -> NoReturn:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, _stop)
     report_to_terminal()
+    # Imports make many objects and next to no garbage.
+    gc.set_threshold(100_000)
     status = failure
     try:
         try:

@@ -87,7 +87,7 @@ def train(
         for option, agrees in same.items():
             require(agrees, f"{update}: an update keeps the model's settings; drop {option}, or train afresh")
     with options.workplace(scheduler):
-        documents = collect_labelled(source, layout, unlabelled or [], threads)
+        documents = collect_labelled(source, layout, unlabelled or [])
         if isinstance(old, TopicModel):
             model = old.updated(documents.texts, documents.labels, threads)
         else:
@@ -217,7 +217,7 @@ def compare(
     """
     layout = Layout(label_column, text_column, header, label_separator, depth)
     with options.workplace(scheduler):
-        documents = collect_labelled(source, layout, unlabelled or [], threads)
+        documents = collect_labelled(source, layout, unlabelled or [])
         results = compare_topics(
             documents.texts,
             documents.labels,
@@ -255,7 +255,7 @@ def audit(
     Example: textgraph topics audit docs/ --top 50
     """
     layout = Layout(label_column, text_column, header, label_separator, depth)
-    documents = collect_labelled(source, layout, unlabelled or [], threads)
+    documents = collect_labelled(source, layout, unlabelled or [])
     findings = audit_topics(
         documents.texts,
         documents.labels,

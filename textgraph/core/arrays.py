@@ -1,5 +1,6 @@
 """Array types, and the checks that turn what callers pass into them."""
 
+import math
 from collections.abc import Iterable
 from typing import Any, cast
 
@@ -29,13 +30,23 @@ def as_matrix(values: Any, gaps: bool = False) -> Matrix:
     if matrix.dtype not in (np.float32, np.float64):
         matrix = matrix.astype(np.float64)
     if not isinstance(matrix, np.ndarray):
-        # Kernels trust these indices.
-        matrix.check_format()
-    if gaps:
-        require(not np.isinf(entries(matrix)).any(), "the matrix holds inf; drop it, or make it NaN")
-    else:
-        require(np.isfinite(entries(matrix)).all(), "the matrix holds NaN or inf; fill or drop those values")
+        _require_sound_indices(matrix)
+    # A finite sum settles it, in half the time.
+    if not math.isfinite(np.einsum("ij->" if (values := entries(matrix)).ndim == 2 else "i->", values)):
+        if gaps:
+            require(not np.isinf(values).any(), "the matrix holds inf; drop it, or make it NaN")
+        else:
+            require(np.isfinite(values).all(), "the matrix holds NaN or inf; fill or drop those values")
     return matrix
+
+
+def _require_sound_indices(matrix: Sparse) -> None:
+    """Kernels trust them. Read without a sign, a negative column is too large."""
+    columns, starts = matrix.indices.view(f"u{matrix.indices.itemsize}"), matrix.indptr
+    require(
+        (not len(columns) or columns.max() < matrix.shape[1]) and (starts[1:] >= starts[:-1]).all(),
+        "the sparse matrix is damaged: its indices are out of range or out of order",
+    )
 
 
 def as_training_matrix(values: MatrixLike, gaps: bool = False) -> Matrix:

@@ -27,15 +27,18 @@ def squared_distances(first: Matrix, second: Matrix) -> Floats:
         # The formula loses its digits unless the rows lie around zero. A centre taken from the data keeps
         # whole numbers whole, and so their ties exact.
         centre = central_point(second).astype(dtype)
-        first, second = first - centre, second - centre
+        # In one layout, since a saved model must round as it did before.
+        first, second = first - centre, np.subtract(second, centre, order="C")
     else:
         # Centring would fill a sparse matrix, so more digits stand in for it.
         first, second = in_float64(first), in_float64(second)
-    distances = dense(first @ second.T)
-    distances *= -2
+    distances = dense(first @ (-2 * second).T)
     distances += squared_norms(first)[:, None]
     distances += squared_norms(second)
-    return np.maximum(distances, 0, out=distances).astype(dtype, copy=False)
+    # numpy is slower with a lone zero than with a row of them.
+    return np.maximum(distances, np.zeros(second.shape[0], distances.dtype), out=distances).astype(
+        dtype, copy=False
+    )
 
 
 def central_point(rows: Floats) -> Floats:

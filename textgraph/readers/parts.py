@@ -12,7 +12,6 @@ from textgraph.readers.formats import text_in
 from textgraph.readers.layout import Document
 
 _PART_BYTES = 1 << 20
-_FIRST_PART_BYTES = 1 << 15
 # What opening a file costs, and what keeping a row does, in bytes of text.
 _FILE_BYTES = 1 << 11
 _ROW_BYTES = 1 << 6
@@ -55,15 +54,14 @@ class Part:
 
 
 def in_parts(entries: Iterable[Entry]) -> Iterator[Part]:
-    """The first parts are smaller, so that the first results come at once."""
     held: list[Entry] = []
-    size, room = 0, _FIRST_PART_BYTES
+    size = 0
     for entry in entries:
         held.append(entry)
         size += _size(entry)
-        if size >= room:
+        if size >= _PART_BYTES:
             yield Part(held)
-            held, size, room = [], 0, min(2 * room, _PART_BYTES)
+            held, size = [], 0
     if held:
         yield Part(held)
 

@@ -103,6 +103,7 @@ class PCA(Projection):
         axes = self.axes_ / self.scale_[:, None] if self.standardise else self.axes_
         if self.far_ and isinstance(matrix, np.ndarray):
             return (matrix - self.mean_) @ axes
-        coordinates = product(matrix, axes.astype(np.float64) if self.far_ else axes, self.threads)
-        coordinates -= self.mean_ @ axes
+        axes = axes.astype(np.float64, copy=False) if self.far_ else axes
+        coordinates = product(matrix, axes, self.threads)
+        coordinates -= self.mean_.astype(axes.dtype) @ axes
         return coordinates

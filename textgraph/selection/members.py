@@ -34,8 +34,9 @@ class LinearScores(Stored):
             return matrix @ (self.levels * self.scales[:, None]) + self.bias
         # A few rows need few of the weights, and all of them unpacked are four times the model's size.
         used, shape = matrix.indices, (matrix.shape[0], matrix.nnz)
-        entries = sparse.csr_array((matrix.data, np.arange(matrix.nnz), matrix.indptr), shape=shape)
-        return entries @ (self.levels[used] * self.scales[used, None]) + self.bias
+        values = matrix.data * self.scales.take(used)
+        entries = sparse.csr_array((values, np.arange(matrix.nnz), matrix.indptr), shape=shape)
+        return entries @ self.levels.take(used, axis=0).astype(values.dtype) + self.bias
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,10 @@
 """Linear models on dense or narrow data, by Newton's method with conjugate gradients.
 
-The Hessian is never formed (Lin, Weng and Keerthi 2008). Separate problems, such as each class against the
+The Hessian is formed only if it is small (Lin, Weng and Keerthi 2008). Separate problems, such as each class against the
 rest, are solved side by side, each with its own step sizes. The bias is the last row of the weights.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,6 +16,9 @@ from textgraph.supervised.solution import Solution, require_finite
 
 # Up to this many features, decomposing XᵀX once costs less than the iterations that it saves.
 NARROW = 500
+
+# In so small a problem, numpy's overhead on each iteration costs more than each column's whole Hessian.
+_WORK_FOR_HESSIANS, _FEW = 2_000_000, 50
 
 _RESIDUAL_SHARE = 0.01
 _MOST_CONJUGATE_STEPS = 250
@@ -47,8 +51,11 @@ class _Newton:
         self.scores = np.zeros_like(loss.members, np.float64) + self.weights[-1]
         self.ridge = np.append(np.ones(matrix.shape[1]), loss.penalises_bias)[:, None]
         self.objective = self._objective(self.weights, self.scores)
-        self.axes, self.for_curvature = None, self.matrix
-        if matrix.shape[1] <= NARROW:
+        self.rows, self.axes, self.for_curvature = None, None, self.matrix
+        if self.scores.size * len(self.weights) ** 2 <= _WORK_FOR_HESSIANS and len(self.weights) <= _FEW:
+            self.rows = np.column_stack([dense(self.matrix), np.ones(matrix.shape[0])])
+            require_finite(np.square(self.rows).sum(axis=0))
+        elif matrix.shape[1] <= NARROW:
             sums = np.append(np.ones(matrix.shape[0]) @ self.matrix, matrix.shape[0])
             gram = np.block([[dense(self.matrix.T @ self.matrix), sums[:-1, None]], [sums]])
             require_finite(gram)
@@ -80,13 +87,19 @@ class _Newton:
     def _objective(self, weights: Floats, scores: Floats) -> Floats:
         return self._dot(self.ridge * weights, weights) / 2 + self.loss.value(scores)
 
+    def _preconditioner(self, curvature: Floats) -> Callable[[Floats], Floats]:
+        if self.rows is not None:
+            hessians = (self.rows.T * curvature.T[:, None]) @ self.rows
+            # The ridge grows where rounding would drown it.
+            np.einsum("kii->ki", hessians)[:] += 1 + 1e-12 * np.einsum("kii->ki", hessians)
+            inverses = np.linalg.inv(hessians)
+            return lambda residual: np.matvec(inverses, residual.T).T
+        # The Hessian that a column would have if all its samples curved alike.
+        scale, axes = 1 + np.outer(np.abs(self.spread), curvature.mean(axis=0)), self.axes
+        return lambda residual: residual / scale if axes is None else axes @ (axes.T @ residual / scale)
+
     def _conjugate_gradients(self, gradient: Floats, derivatives: Derivatives, negligible: Floats) -> Floats:
-        # The preconditioner is the Hessian that a column would have if all its samples curved alike.
-        scale = 1 + np.outer(np.abs(self.spread), derivatives.curvature.mean(axis=0))
-
-        def precondition(residual: Floats) -> Floats:
-            return residual / scale if self.axes is None else self.axes @ (self.axes.T @ residual / scale)
-
+        precondition = self._preconditioner(derivatives.curvature)
         step, residual = np.zeros_like(gradient), -gradient
         direction = precondition(residual)
         size = self._dot(residual, direction)

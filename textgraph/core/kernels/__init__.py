@@ -14,7 +14,7 @@ import numpy as np
 lazy from textgraph.core.kernels.compiler import compile_kernel
 
 # About as many loop steps as Python runs in the time that numba takes to start.
-_INTERPRETED_STEPS = 200_000
+_INTERPRETED_STEPS = 100_000
 
 _lock = threading.Lock()
 _subroutines: list[Callable[..., Any]] = []
@@ -44,10 +44,9 @@ class Kernel[**P, R]:
 
         For integer kernels only, because compiled floating point rounds differently.
         """
-        if self._compiled is not None or Kernel.steps_interpreted + steps > _INTERPRETED_STEPS:
-            return self
         Kernel.steps_interpreted += steps
-        return self.interpreted
+        small = self._compiled is None and Kernel.steps_interpreted <= _INTERPRETED_STEPS
+        return self.interpreted if small else self
 
 
 def subroutine[F: Callable[..., Any]](function: F) -> F:

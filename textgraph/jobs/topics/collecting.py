@@ -27,14 +27,14 @@ def collect_labelled(
     source: PathLike,
     layout: Layout = _GUESSED,
     unlabelled: Sequence[PathLike] = (),
-    threads: int | None = None,
 ) -> Collection:
     """What `read_labelled` gives, for a source of any size."""
     ids, labels, bundles, unread = list[str](), list[list[str]](), list[Bundle](), 0
     distinct: dict[tuple[str, ...], list[str]] = {}
     parts = bundled(labelled_parts_of(source, layout, unlabelled))
     with stage("Reading") as advance:
-        for documents, texts in spread_and_keep(_read, parts, threads):
+        # Reading holds the GIL, and threads that pass it back and forth for each file take twice as long.
+        for documents, texts in spread_and_keep(_read, parts, threads=1):
             ids += (document.id for document in documents)
             labels += (distinct.setdefault(tuple(own.labels), own.labels) for own in documents)
             bundles.append(Bundle.of(texts, len(documents)))
@@ -49,10 +49,14 @@ def answers[R](
 ) -> Iterator[list[R]]:
     """`answer(texts, ids)` for each part of the source, as soon as it is read."""
     total = unread = 0
-    for results, own in spread(partial(_answer, answer), parts_of(source, layout), threads, stream_promptly):
+    for results, own in spread(partial(_answer, answer), parts_of(source, layout), threads, _read_ahead):
         total, unread = total + len(results), unread + own
         yield results
     report_unread(source, unread, total)
+
+
+def _read_ahead[R](task: Callable[[Part], R], parts: Iterable[Part], threads: int) -> Iterator[R]:
+    return stream_promptly(task, (Part(list(part.read())) for part in parts), threads)
 
 
 def _read(parts: Iterable[Part]) -> tuple[list[Document], list[str]]:

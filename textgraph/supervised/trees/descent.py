@@ -13,7 +13,7 @@ MIXED = 2**32 - 1
 # In a feature, this bit says that the threshold is a mask: bit `c` of it is the branch of category `c`.
 MASKED = 1 << 31
 MASK_BITS = 53
-_WALKERS = 128
+_WALKERS, _GROVE = 128, 8
 
 
 class Routes(NamedTuple):
@@ -39,8 +39,8 @@ class Rows(NamedTuple):
     walkers: Integers
 
     @classmethod
-    def of(cls, matrix: Matrix, start: int, stop: int, trees: int) -> Self:
-        walkers = np.empty((2, max(_WALKERS, trees)), np.uint64)
+    def of(cls, matrix: Matrix, start: int, stop: int) -> Self:
+        walkers = np.empty((2, _WALKERS), np.uint64)
         if isinstance(matrix, np.ndarray):
             # numba would compile again for an array that is read-only.
             cells = np.require(matrix[start:stop], np.float64, ["C", "W", "A"])
@@ -58,8 +58,8 @@ def descend(
     """Fill `leaves` if it has room, or else add to `sums`, from their row `first` on."""
     sparse, trees = len(rows.starts) > 0, len(routes.roots)
     count = len(rows.starts) - 1 if sparse else len(rows.cells)
-    # A block of dense rows shares one tree, which stays in the cache. A sparse row takes every tree at once.
-    block, grove = (1, trees) if sparse else (_WALKERS, 1)
+    # A block of dense rows shares one tree, which stays in the cache. A sparse row takes a few at once.
+    block, grove = (1, _GROVE) if sparse else (_WALKERS, 1)
     # A walker has its row of cells in the upper half, and its node in the lower.
     cells, moving, arrived, nodes = rows.cells, rows.walkers[0], rows.walkers[1], routes.nodes
     half, lower, one = np.uint64(32), np.uint64(0xFFFFFFFF), np.uint64(1)
@@ -69,7 +69,7 @@ def descend(
                 for entry in range(rows.starts[start], rows.starts[start + 1]):
                     cells[0, rows.indices[entry]] = rows.values[entry]
             active, done, offset = np.uint64(0), np.uint64(0), start if sparse else 0
-            for tree in range(first_tree, first_tree + grove):
+            for tree in range(first_tree, min(first_tree + grove, trees)):
                 root = routes.roots[tree]
                 for row in range(start, min(start + block, count)):
                     moving[active] = arrived[done] = row - offset << 32 | root
@@ -91,6 +91,8 @@ def descend(
                     if rare:
                         branch = _branch(routes, here, value, cells[owner])
                     onward = np.uint64(node["child"] + branch)
+                    if sparse:
+                        onward = _past_first_branches(nodes, onward, cells[0])
                     going = np.uint64(nodes[onward]["child"] > 0)
                     moving[kept] = arrived[done] = owner << half | onward
                     kept, done = kept + going, done + (one - going)
@@ -107,6 +109,16 @@ def descend(
             if sparse:
                 for entry in range(rows.starts[start], rows.starts[start + 1]):
                     cells[0, rows.indices[entry]] = 0
+
+
+@subroutine
+def _past_first_branches(nodes: Array, here: np.uint64, row: Floats) -> np.uint64:
+    """A sparse row lacks most columns, so the processor can foresee these steps."""
+    node = nodes[here]
+    while node["child"] > 0 and node["feature"] < MASKED and row[node["feature"]] <= node["threshold"]:
+        here = np.uint64(node["child"])
+        node = nodes[here]
+    return here
 
 
 @subroutine

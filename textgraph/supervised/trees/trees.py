@@ -160,10 +160,11 @@ class Trees(Stored):
         routes, matrix, count = self.routes, canonical(matrix), matrix.shape[0]
         bits = np.empty((0, 0), np.uint8) if skipped is None else skipped
         work = count * len(self.sizes)
-        tasks = max(min(thread_count(threads), work // _WORTH_A_THREAD), work // _MOST_A_TASK, 1)
+        busy = max(min(thread_count(threads), work // _WORTH_A_THREAD), 1)
+        tasks = busy * (1 + work // (busy * _MOST_A_TASK))
 
         def task(share: tuple[int, int]) -> None:
-            descend(routes, Rows.of(matrix, *share, len(self.sizes)), share[0], bits, sums, leaves)
+            descend(routes, Rows.of(matrix, *share), share[0], bits, sums, leaves)
 
         gather(task, shares(count, tasks), threads)
 
