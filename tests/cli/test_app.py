@@ -1,15 +1,16 @@
 import os
+import subprocess
 
 import pytest
+from typer.main import get_command
 
 import textgraph
+from textgraph.cli.app import app
 
 COMMANDS = [
-    "demo",
-    *(f"topics {verb}" for verb in ("train", "predict", "evaluate", "explain", "compare", "audit")),
-    *(f"topics {verb}" for verb in ("suggest", "sort", "undo")),
-    *(f"nodes {verb}" for verb in ("train", "predict", "evaluate", "embed")),
-    "words train",
+    f"{job} {verb}".strip()
+    for job, group in get_command(app).commands.items()
+    for verb in getattr(group, "commands", [""])
 ]
 
 
@@ -29,6 +30,18 @@ def test_help_fits_80_columns_and_imports_neither_numpy_nor_numba(run, command):
 def test_a_group_without_a_command_shows_its_help(run, group):
     result = run(*group, status=2)
     assert (result.stdout + result.stderr).count("Usage:") == 1
+
+
+@pytest.mark.parametrize(("typed", "offered"), [("topics pre", "predict"), ("table train --tar", "--target")])
+def test_bash_completes_commands_and_options(program, typed, offered):
+    script = f"""
+        eval "$("$0" --show-completion)"
+        COMP_WORDS=(textgraph {typed}) COMP_CWORD={len(typed.split())}
+        _textgraph_completion "$0"
+        echo "${{COMPREPLY[@]}}"
+    """
+    result = subprocess.run(["bash", "-c", script, program("textgraph")], capture_output=True, text=True)
+    assert result.stdout.split() == [offered], result.stderr
 
 
 def test_the_version_is_printed(run):

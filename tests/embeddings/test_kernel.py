@@ -27,11 +27,9 @@ def random_vectors(dimensions, spread=1.0):
 
 
 def train(tokens, targets, vectors, cbow=False, window=1, rate=RATE):
-    touched = np.zeros((2, WORDS + 1), bool)
     offsets = np.empty(kernel.GROUP + 2 * window + 2, np.int64)
     buffers = offsets, aligned_rows(2 * window, LANES), aligned_rows(3, vectors.shape[2])
-    kernel.train(tokens, targets, *vectors, touched, cbow, window, rate, SEED, *buffers)
-    return touched
+    kernel.train(tokens, targets, *vectors, cbow, window, rate, SEED, *buffers)
 
 
 def plain_steps(tokens, targets, inputs, outputs, cbow):
@@ -59,12 +57,11 @@ def plain_steps(tokens, targets, inputs, outputs, cbow):
 def test_the_update_is_a_plain_gradient_step(dimensions, negatives, cbow):
     tokens = np.array([0, 1, 2, 3, BREAK, 4, BREAK, BREAK, 5, 0, 11], np.int32)
     targets, vectors = draw_targets(tokens, negatives), random_vectors(dimensions)
-    before, expected = vectors.copy(), vectors.astype(float)
+    expected = vectors.astype(float)
     plain_steps(tokens, targets, *expected, cbow)
-    touched = train(tokens, targets, vectors, cbow)
+    train(tokens, targets, vectors, cbow)
     assert_allclose(vectors[:, :WORDS], expected[:, :WORDS], atol=2e-4)
     assert not vectors[:, :, dimensions:].any()
-    assert touched[:, :WORDS][(vectors != before).any(axis=2)[:, :WORDS]].all()
 
 
 def test_scores_far_from_zero_saturate():

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from textgraph.core.kernels.lanes import aligned_rows
-from textgraph.embeddings.merging import merge
+from textgraph.embeddings.merging import borrow, merge
 
 WIDTH = 48
 ONE, OTHER, NONE = np.arange(WIDTH) % 2 * 1.0, (np.arange(WIDTH) + 1) % 2 * 3.0, np.zeros(WIDTH)
@@ -22,9 +22,15 @@ ONE, OTHER, NONE = np.arange(WIDTH) % 2 * 1.0, (np.arange(WIDTH) + 1) % 2 * 3.0,
 )
 def test_changes_are_averaged_as_far_as_they_agree_and_otherwise_added(changes, merged):
     shared = np.ones((2, WIDTH), np.float32)
-    copies = np.array([[change + 1, change + 1] for change in changes], np.float32)
-    touched = np.ones((len(changes), 2), bool)
-    merge(shared, copies, touched, 1, 2, aligned_rows(2, WIDTH))
+    copies = np.array([[change + 1, NONE] for change in changes], np.float32)
+    merge(shared, copies, np.tile(np.int32([-1, 0]), (len(changes), 1)), 0, 2, aligned_rows(2, WIDTH))
     assert_allclose(shared, [NONE + 1, merged + 1], atol=1e-6)
-    assert (copies[:, 1] == shared[1]).all()
-    assert touched.tolist() == [[True, False]] * len(changes)
+
+
+def test_borrowed_rows_are_those_named_and_the_spare_one():
+    shared = np.arange(6, dtype=np.float32).repeat(WIDTH).reshape(6, WIDTH)
+    numbers, places, copies = np.int32([3, -1, 1, 3]), np.zeros(6, np.int32), np.zeros_like(shared)
+    assert borrow(shared, numbers, places, copies) == 3
+    assert (copies[:3] == shared[[1, 3, 5]]).all()
+    assert numbers.tolist() == [1, -1, 0, 1]
+    assert places.tolist() == [-1, 0, -1, 1, -1, 2]

@@ -83,3 +83,12 @@ def test_merged_bytes_give_the_classifiers_logits_to_within_rounding(classes, se
     [one], some = merged(members, several), matrix[:rows]
     exact = sum(member.logits(some, several) for member in members)
     assert_allclose(one.logits(some, several), exact, atol=(some @ one.classifier.scales).max() / 2)
+
+
+def test_trials_on_a_sample_keep_every_class_and_the_final_fit_sees_all():
+    y = np.array([0, 1] * 200 + [2] * 3)
+    search, seen = Search(Labels.of(y.tolist()), 0, 1, most_trained=20), []
+    view = View("any", lambda rows: seen.append(rows) or np.eye(3)[y], "dense")
+    search.conclude(search.choose(search.run((view, [varied("svm", "dense")]))))
+    assert all(len(rows) <= 23 and set(y[rows]) == {0, 1, 2} for rows in seen[:-1])
+    assert len(seen[-1]) == len(y)

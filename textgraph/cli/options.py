@@ -91,7 +91,9 @@ WalkLength = Annotated[int | None, _embedding("Nodes in a walk: 40.", least=2, m
 LearningRate = Annotated[
     float | None,
     typer.Option(
-        callback=_above_zero, help="At the start: 0.025, or 0.05 for CBOW.", rich_help_panel="Embedding"
+        callback=_above_zero,
+        help="At the start: 0.035 for skip-gram, 0.05 for CBOW, 0.025 for walks.",
+        rich_help_panel="Embedding",
     ),
 ]
 

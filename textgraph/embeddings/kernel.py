@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from textgraph.core.arrays import Array, Flags, Floats, Integers
+from textgraph.core.arrays import Array, Floats, Integers
 from textgraph.core.kernels import Kernel, subroutine
 from textgraph.core.kernels.lanes import (
     LANES,
@@ -131,7 +131,6 @@ def train(
     targets: Integers,
     inputs: Floats,
     outputs: Floats,
-    touched: Flags,
     cbow: bool,
     window: int,
     rate: float,
@@ -141,10 +140,10 @@ def train(
     scratch: Floats,
 ) -> None:
     """Learn from `tokens`, in which a negative number ends a sentence."""
-    width, spare = inputs.shape[1], len(inputs) - 1
+    width, spare = inputs.shape[1], len(outputs) - 1
     group, hidden, context = offsets[:GROUP], offsets[GROUP : GROUP + 1], offsets[GROUP + 1 :]
     mean, rates, first = scratch[0], scratch[1], scratch[2]
-    hidden[0], first[0] = spare * width, 1
+    hidden[0], first[0] = (len(inputs) - 1) * width, 1
     start = stop = 0
     for position in range(len(tokens)):
         if tokens[position] < 0:
@@ -152,7 +151,6 @@ def train(
             continue
         stop = max(stop, position)
         while stop < min(len(tokens), position + window + 1) and tokens[stop] >= 0:
-            touched[0, tokens[stop]] = True
             stop += 1
         _prefetch_row(inputs, max(tokens[min(position + window + 2, len(tokens) - 1)], 0))
         for row in targets[min(position + 1, len(tokens) - 1)]:
@@ -177,7 +175,7 @@ def train(
         for slot in range(0, targets.shape[1], GROUP):
             for k in range(GROUP):
                 row = targets[position, slot + k]
-                group[k], rates[k], touched[1, row] = row * width, rate * (row != spare), True
+                group[k], rates[k] = row * width, rate * (row != spare)
             truth = load(first, 0) if slot == 0 else splat(np.float32(0))
             _update(inputs, hidden if cbow else context[:size], outputs, group, truth, load(rates, 0), steps)
         if cbow:

@@ -1,4 +1,4 @@
-"""Combines what threads learned on their own copies of the vectors, the same way on every run.
+"""Lends each thread copies of the rows that it needs, and combines what they learned, the same on every run.
 
 Changes to a row that point the same way are averaged, since each thread has made the same correction, and
 changes at right angles are added (Adasum: Maleki et al. 2021).
@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from textgraph.core.arrays import Flags, Floats
+from textgraph.core.arrays import Floats, Integers
 from textgraph.core.kernels import Kernel, subroutine
 from textgraph.core.kernels.lanes import LANES, add, fold, load, multiply, splat, store, subtract
 
@@ -22,16 +22,40 @@ def _total(lanes: Any, scratch: Floats) -> np.float32:
 
 
 @Kernel
-def merge(shared: Floats, copies: Floats, touched: Flags, start: int, stop: int, scratch: Floats) -> None:
-    """Bring these rows of `shared` and of every copy to the same values. The first axes are the threads'."""
+def borrow(shared: Floats, numbers: Integers, places: Integers, copies: Floats) -> int:
+    """Copy the rows with these `numbers`, and the spare last one, in order. Return how many there are.
+
+    `places` gets each row's place among the `copies`, or -1, and the numbers become those places.
+    """
+    width, count = shared.shape[1], 0
+    for row in range(len(shared)):
+        places[row] = -1
+    for number in numbers:
+        places[number if number >= 0 else len(shared) - 1] = 0
+    places[len(shared) - 1] = 0
+    for row in range(len(shared)):
+        if places[row] == 0:
+            for lane in range(0, width, LANES):
+                store(copies, count * width + lane, load(shared, row * width + lane))
+            places[row] = count
+            count += 1
+    for position in range(len(numbers)):
+        if numbers[position] >= 0:
+            numbers[position] = places[numbers[position]]
+    return count
+
+
+@Kernel
+def merge(shared: Floats, copies: Floats, places: Integers, start: int, stop: int, scratch: Floats) -> None:
+    """Add the copies' changes to these rows of `shared`. The first axes of the others are the threads'."""
     width, zero, sums = shared.shape[1], splat(np.float32(0)), scratch[1]
     for row in range(start, stop):
         base, merged = row * width, 0
-        for thread in range(len(copies)):
-            if not touched[thread, row]:
+        for thread in range(len(places)):
+            if places[thread, row] < 0:
                 continue
-            touched[thread, row] = False
-            own, old_share, new_share = thread * shared.size + base, np.float32(0), np.float32(1)
+            own = (thread * copies.shape[1] + places[thread, row]) * width
+            old_share, new_share = np.float32(0), np.float32(1)
             if merged:
                 old_size = new_size = overlap = zero
                 for lane in range(0, width, LANES):
@@ -53,7 +77,4 @@ def merge(shared: Floats, copies: Floats, touched: Flags, start: int, stop: int,
                 store(scratch, lane, add(multiply(splat(old_share), load(scratch, lane)), new))
         if merged:
             for lane in range(0, width, LANES):
-                value = add(load(shared, base + lane), load(scratch, lane))
-                store(shared, base + lane, value)
-                for thread in range(len(copies)):
-                    store(copies, thread * shared.size + base + lane, value)
+                store(shared, base + lane, add(load(shared, base + lane), load(scratch, lane)))

@@ -19,7 +19,8 @@ from textgraph.features.tokens import Tokenizer
 from textgraph.features.vocabulary import Vocabulary, VocabularyBuilder
 lazy from textgraph.embeddings.training import train_vectors
 
-_LEARNING_RATES = {"skipgram": 0.025, "cbow": 0.05}
+# Merging the threads' changes damps them, so skip-gram starts above the usual 0.025.
+_LEARNING_RATES = {"skipgram": 0.035, "cbow": 0.05}
 
 
 @dataclass(eq=False)

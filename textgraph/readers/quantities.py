@@ -7,6 +7,9 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+import numpy as np
+
+from textgraph.core.arrays import Floats
 from textgraph.readers.cells import number_in
 
 MISSING = frozenset({"", "?", "na", "n/a", "#n/a", "#div/0!", "#value!", "nan", "null"})
@@ -67,6 +70,20 @@ def number_readings(cell: str) -> Readings | None:
         return value if math.isfinite(value) else None
 
     return _either(reading("."), reading(","))
+
+
+def plain_numbers(cells: list[str]) -> Floats | None:
+    """If every cell is blank or a number as programs write it, their values under the decimal point.
+
+    >>> plain_numbers(["1.5", "", "-2e3"]).tolist(), plain_numbers(["1,5"]), plain_numbers(["1-2"])
+    ([1.5, nan, -2000.0], None, None)
+    """
+    if "".join(cells).encode(errors="replace").translate(None, b"0123456789.eE+-"):
+        return None
+    try:
+        return np.fromiter(map(float, cells if all(cells) else [cell or "nan" for cell in cells]), np.float64)
+    except ValueError:
+        return None
 
 
 def unit_of(cells: Collection[str]) -> str | None:

@@ -178,7 +178,7 @@ def _like_several_rows(lines: list[str], rows: Rows, spans: list[_Span]) -> list
 
 
 def trimmed(cells: Iterable[str]) -> list[str]:
-    row = [cell.strip() for cell in cells]
+    row = list(map(str.strip, cells))
     while row and not row[-1]:
         row.pop()
     return row

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 
@@ -126,19 +127,23 @@ class Predictor(Stored):
         chances = probabilities(scores.logits.astype(np.float64), self.multi_label)
         chosen = self._decide(scores) & (chances >= min_confidence)
         rankings = np.argsort(-scores.logits, axis=1, kind="stable")
+        # Only so many places of any ranking are told.
+        chances, chosen = (np.take_along_axis(own, rankings, 1) for own in (chances, chosen))
+        told = max(top or 1, int(chosen.any(axis=0).nonzero()[0].max(initial=0)) + 1)
+        columns = np.array(self.classes, object)[rankings[:, :told]], chances[:, :told], chosen[:, :told]
         predictions = []
-        for name, chance, ranking, marks, known in zip(
-            ids, chances, rankings, chosen, scores.evidence, strict=True
+        for name, known, ranking, chance, marks in zip(
+            ids, scores.evidence.tolist(), *(own.tolist() for own in columns), strict=True
         ):
-            ranking = ranking if known else ranking[:0]
-            labels = [self.classes[k] for k in ranking[marks[ranking]]]
+            ranking = ranking if known else []
+            labels = list(compress(ranking, marks))
             predictions.append(
                 Prediction(
                     name,
                     labels[0] if labels else None,
-                    float(chance[ranking[0]]) if known else 0.0,
+                    chance[0] if known else 0.0,
                     labels if self.multi_label else None,
-                    {self.classes[k]: float(chance[k]) for k in ranking[:top]} if top else None,
+                    dict(zip(ranking[:top], chance, strict=False)) if top else None,
                 )
             )
         return predictions

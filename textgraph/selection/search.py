@@ -84,7 +84,8 @@ class Search:
     """`groupings` number the samples that belong in one fold; the first that leaves enough folds is used.
 
     `evidence` says which of a split's test rows a model of some views would answer. The rest are mistakes.
-    Of a large input only some folds are used, unless `every_fold` is asked for.
+    Of a large input only some folds are used, unless `every_fold` is asked for. A trial's fit sees only
+    about `most_trained` samples, though the final one sees them all.
     """
 
     def __init__(
@@ -95,6 +96,7 @@ class Search:
         groupings: Iterable[Integers] = (),
         evidence: Callable[[list[View], Split], Flags] | None = None,
         every_fold: bool = False,
+        most_trained: int | None = None,
     ):
         self.labels, self.seed, self.threads, self._evidence = labels, seed, threads, evidence
         self._y, self._several = labels.y, labels.multi_label
@@ -102,6 +104,12 @@ class Search:
         if not every_fold:
             held = np.cumsum([len(test) for _, test in self.splits])
             del self.splits[max(int(np.searchsorted(held, _ENOUGH_HELD_OUT)) + 1, _FEWEST_FOLDS) :]
+        if most_trained:
+            most_tested = len(self._y) if every_fold else _ENOUGH_HELD_OUT
+            self.splits = [
+                (self._some_of(train, most_trained), self._some_of(test, most_tested))
+                for train, test in self.splits
+            ]
         self.held: Integers = np.concatenate([np.empty(0, int), *(test for _, test in self.splits)])
         self._truth = labels.members[self.held]
         self._folds = np.repeat(np.arange(len(self.splits)), [len(test) for _, test in self.splits])
@@ -206,6 +214,13 @@ class Search:
         if tried:
             notice("too few distinct samples to keep copies in one fold, so the validated figure is too high")
         return np.arange(samples), plain
+
+    def _some_of(self, rows: Integers, most: int) -> Integers:
+        """At random, and one of each class besides."""
+        if len(rows) <= most:
+            return rows
+        rows = np.random.default_rng(self.seed).permutation(rows)
+        return np.union1d(rows[:most], rows[self.labels.members[rows].argmax(axis=0)])
 
     def _blend(self, trials: Sequence[Trial], rows: Integers, start: Blend | None = None) -> Blend:
         prior = _PRIOR_WEIGHT * np.eye(len(trials))[0]

@@ -1,7 +1,7 @@
 """Linear models on dense or narrow data, by Newton's method with conjugate gradients.
 
-The Hessian is formed only if it is small (Lin, Weng and Keerthi 2008). Separate problems, such as each class against the
-rest, are solved side by side, each with its own step sizes. The bias is the last row of the weights.
+The Hessian is formed only if it is small (Lin, Weng and Keerthi 2008). Separate problems, such as each class
+against the rest, are solved side by side, each with its own step sizes. The bias is the last row of weights.
 """
 
 from collections.abc import Callable

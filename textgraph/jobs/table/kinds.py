@@ -112,6 +112,8 @@ def ordered(table: Table, name: str, notation: Notation, order: Sequence[str]) -
 
 def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number", "date"] | None:
     """A few words among many numbers are slips, and reading the column as categories would hide them."""
+    if (values := notation.plain(table[name])) is not None and not np.isnan(values).all():
+        return "number"
     counts = Counter(table[name])
     cells = notation.filled(counts, numeric=True)
     kinds: tuple[Literal["number", "date"], ...] = ("number", "date")
@@ -133,13 +135,11 @@ def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number"
 def guessed(table: Table, name: str, notation: Notation, whole: Table) -> Column:
     cells = table[name]
     distinct = notation.filled(cells)
-    if len(set(cells)) == 1 or not distinct:
+    if cells.count(cells[0]) == len(cells) or not distinct:
         return Column(name, "constant")
-    kept = set(distinct)
-    contents = Contents.of([cell for cell in cells if cell in kept])
-    unrepeated = 10 * contents.distinct > 9 * contents.filled
     if has_id_name(name):
-        return categorical(table, name, notation) if contents.like_labels else Column(name, "id-like")
+        repeats = _contents(cells, distinct).like_labels
+        return categorical(table, name, notation) if repeats else Column(name, "id-like")
     quantity = quantity_in(table, name, notation)
     if quantity == "date":
         return Column(name, "date")
@@ -149,13 +149,18 @@ def guessed(table: Table, name: str, notation: Notation, whole: Table) -> Column
             # Only whether it is there can tell rows apart.
             return categorical(table, name, notation)
         return Column(name, "id-like") if _counts_rows(whole[name]) else numeric(table, name)
+    contents = _contents(cells, distinct)
     if contents.filled >= FEW_ROWS and not contents.like_labels:
         if contents.words >= PROSE_WORDS:
             return Column(name, "free text")
-        if unrepeated:
+        if 10 * contents.distinct > 9 * contents.filled:
             return Column(name, "id-like")
     column = categorical(table, name, notation)
     return _on_a_scale(column) or column
+
+
+def _contents(cells: list[str], distinct: list[str]) -> Contents:
+    return Contents.of(list(filter(set(distinct).__contains__, cells)))
 
 
 def has_id_name(name: str) -> bool:
@@ -164,6 +169,8 @@ def has_id_name(name: str) -> bool:
 
 def _counts_rows(cells: list[str]) -> bool:
     """Whether the cells number the rows from 0 or 1, in any order."""
+    if not plain(cells[0]).isdecimal():
+        return False
     found = set(map(plain, cells))
     return len(cells) >= FEW_ROWS and any(
         len(found) == len(cells) and all(str(start + row) in found for row in range(len(cells)))

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from textgraph.readers.quantities import (
     conventions,
     date_readings,
     number_readings,
+    plain_numbers,
     unit_of,
     without_unit,
 )
@@ -62,8 +64,8 @@ class Notation(Stored):
         for column in table.columns:
             cells = self._sample(column)
             for read, found in ((number_readings, decimals), (date_readings, orders)):
-                if all(map(read, cells)):
-                    found |= conventions(list(filter(None, map(read, cells))))
+                if len(readings := list(takewhile(bool, map(read, cells)))) == len(cells):
+                    found |= conventions(list(filter(None, readings)))
         earlier = self if table.separator == self.separator else Notation([])
         return replace(
             self,
@@ -74,13 +76,21 @@ class Notation(Stored):
 
     def filled(self, cells: Iterable[str], numeric: bool = False, literal: bool = False) -> list[str]:
         """The distinct cells that are not gaps. If `literal`, only a blank or a stated mark is one."""
-        marks = {"", *self.missing, *(() if literal else MISSING), *(NO_NUMBER if numeric else ())}
-        # A spreadsheet or a data frame may write a stated -999 as -999.0.
-        marks |= {f"{mark}{point}0" for mark in self.missing for point in ".,"}
+        marks = self._marks(numeric, literal)
         return [cell for cell in dict.fromkeys(cells) if cell.casefold() not in marks]
+
+    def plain(self, cells: list[str]) -> Floats | None:
+        """The values, if every cell is a gap or a plain number. This is many times quicker than `reader`."""
+        if self.missing or (values := plain_numbers(cells)) is None:
+            marks = self._marks(numeric=True)
+            values = plain_numbers(["" if cell.casefold() in marks else cell for cell in cells])
+        return None if values is None or (np.abs(values) > _LARGEST).any() else values
 
     def numbers(self, table: Table, name: str) -> Floats:
         cells = table[name]
+        unsuspected = self.decimal is None and table.separator != ";" and not self.usual_decimal
+        if (self.decimal == 0 or unsuspected) and (values := self.plain(cells)) is not None:
+            return values
         readings = self._readings(table, name, "number")
         shares = [cell for cell in readings if cell.endswith("%")]
         if shares and (bare := [cell for cell, own in readings.items() if "%" not in cell and any(own)]):
@@ -121,6 +131,11 @@ class Notation(Stored):
             return date_readings
         unit = self.units.get(name)
         return number_readings if unit is None else lambda cell: number_readings(without_unit(cell, unit))
+
+    def _marks(self, numeric: bool, literal: bool = False) -> set[str]:
+        marks = {"", *self.missing, *(() if literal else MISSING), *(NO_NUMBER if numeric else ())}
+        # A spreadsheet or a data frame may write a stated -999 as -999.0.
+        return marks | {f"{mark}{point}0" for mark in self.missing for point in ".,"}
 
     def _sample(self, column: list[str]) -> list[str]:
         return self.filled(column[:: len(column) // _SAMPLE_ROWS + 1], numeric=True)

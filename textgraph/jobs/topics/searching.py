@@ -16,6 +16,8 @@ _CLASSES_A_BLOCK = 16
 _MOST_WORK = {"pairs": 100_000_000, "characters": 5_000_000}
 _MOST_CHARACTERS_FOR_WORD2VEC = 30_000_000
 _FEWEST_UNLABELLED = 100
+# So many documents rank the settings as all of them would.
+_MOST_TRAINED = 150_000
 # A view costs time and space in every prediction, so it must lower the loss by this share.
 _WORTH_A_VIEW = 0.004
 # Shares of the usual weight on the loss.
@@ -27,7 +29,10 @@ def start_search(views: Views, every_fold: bool = False) -> Search:
     examples = views.examples
     near = views.near_duplicates.groups(len(examples.texts))
     copies = np.unique_inverse(examples.fingerprints).inverse_indices
-    return Search(examples.labels, views.seed, views.threads, [near, copies], views.evidence, every_fold)
+    groupings = [near, copies]
+    return Search(
+        examples.labels, views.seed, views.threads, groupings, views.evidence, every_fold, _MOST_TRAINED
+    )
 
 
 def worth_trying(views: Views) -> list[str]:
