@@ -51,8 +51,8 @@ def beside(job, script, name, train, test, options, fit):
 
 def write_pdf(path, text):
     figure = Figure()
-    figure.text(0, 0, textwrap.fill(text, 100), size=5)
-    with rc_context({"pdf.use14corefonts": True, "font.weight": "medium"}):
+    figure.text(0, 0, textwrap.fill(text, 100), size=5, weight="medium")
+    with rc_context({"pdf.use14corefonts": True}):
         figure.savefig(path.with_suffix(".pdf"))
 
 

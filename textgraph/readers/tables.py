@@ -71,8 +71,9 @@ def _tried(stretch: Stretch, separator: str) -> _Dialect:
 
 def _quote(stretch: Stretch, separator: str) -> str:
     """The apostrophe, only if it starts more cells than the usual mark does and is always closed."""
+    marked = [line for line in stretch.lines if "'" in line or '"' in line]
     single, double = (
-        sum(line.startswith(mark) or separator + mark in line for line in stretch.lines) for mark in "'\""
+        sum(line.startswith(mark) or separator + mark in line for line in marked) for mark in "'\""
     )
     return "'" if single > double and all(_rows(stretch, separator, "'")) else '"'
 

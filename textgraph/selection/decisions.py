@@ -10,6 +10,8 @@ from textgraph.evaluation.metrics import figures
 # A threshold for each label would be fitted to a handful of samples. One line through them all is not.
 _LEVELS = np.array([0, -0.25, 0.25, -0.5, -0.75, -1, -1.25, -1.5])
 _SLOPES = np.array([0, 0.1, 0.2, 0.3, 0.4])
+# One held-out sample of a rare label moves Macro-F1 far, so at full weight its luck would choose the line.
+_MACRO_WEIGHT = 0.5
 
 
 def decide(logits: Floats, multi_label: bool, thresholds: Floats | None = None) -> Flags:
@@ -20,12 +22,12 @@ def decide(logits: Floats, multi_label: bool, thresholds: Floats | None = None) 
 
 
 def tune_thresholds(logits: Floats, truth: Flags, sizes: Integers) -> Floats:
-    """Log-odds, lower for labels with smaller `sizes`, at which Micro-F1 plus Macro-F1 is highest."""
+    """Log-odds, lower for labels with smaller `sizes`, at which Micro-F1 and Macro-F1 are highest."""
     rarity = np.log(sizes.max() / np.maximum(sizes, 1))
 
     def quality(thresholds: Floats) -> float:
         result = figures(truth, decide(logits, True, thresholds))
-        return result.micro_f1 + result.macro_f1
+        return result.micro_f1 + _MACRO_WEIGHT * result.macro_f1
 
     lines: list[Floats] = [level - slope * rarity for slope, level in product(_SLOPES, _LEVELS)]
     return max(lines, key=quality)

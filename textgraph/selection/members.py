@@ -34,9 +34,9 @@ class LinearScores(Stored):
             return matrix @ (self.levels * self.scales[:, None]) + self.bias
         # A few rows need few of the weights, and all of them unpacked are four times the model's size.
         used, shape = matrix.indices, (matrix.shape[0], matrix.nnz)
-        values = matrix.data * self.scales.take(used)
+        values: Floats = matrix.data * self.scales.take(used)
         entries = sparse.csr_array((values, np.arange(matrix.nnz), matrix.indptr), shape=shape)
-        return entries @ self.levels.take(used, axis=0).astype(values.dtype) + self.bias
+        return np.asarray(entries @ self.levels.take(used, axis=0).astype(values.dtype) + self.bias)
 
 
 @dataclass(frozen=True, eq=False)

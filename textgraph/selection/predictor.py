@@ -127,8 +127,8 @@ class Predictor(Stored):
         chances = probabilities(scores.logits.astype(np.float64), self.multi_label)
         chosen = self._decide(scores) & (chances >= min_confidence)
         rankings = np.argsort(-scores.logits, axis=1, kind="stable")
-        # Only so many places of any ranking are told.
-        chances, chosen = (np.take_along_axis(own, rankings, 1) for own in (chances, chosen))
+        chances, chosen = np.take_along_axis(chances, rankings, 1), np.take_along_axis(chosen, rankings, 1)
+        # No prediction needs more places of its ranking than this.
         told = max(top or 1, int(chosen.any(axis=0).nonzero()[0].max(initial=0)) + 1)
         columns = np.array(self.classes, object)[rankings[:, :told]], chances[:, :told], chosen[:, :told]
         predictions = []

@@ -189,7 +189,7 @@ class Search:
             )
             for view in views
         ]
-        fitted = self._spread(partial(_fit_view, self._y, self.seed), tasks, "Fitting")
+        fitted = self._spread(partial(_fit_view, self._y, self.seed, self.threads), tasks, "Fitting")
         members = [member for own in fitted for member in own]
         thresholds, validation = self.validate(choice)
         says = {
@@ -253,11 +253,14 @@ def _try_fold(
     return [bounded(fit.logits(unknown), y.ndim > 1) for fit in fits]
 
 
-def _fit_view(y: Array, seed: int, task: tuple[str, Matrices, list[tuple[Candidate, float]]]) -> list[Member]:
+def _fit_view(
+    y: Array, seed: int, threads: int | None, task: tuple[str, Matrices, list[tuple[Candidate, float]]]
+) -> list[Member]:
     name, matrices, chosen = task
     matrix = matrices(np.arange(len(y)))
     members = [
-        Member(name, own.algorithm, _fresh(own, seed, 1).fit(matrix, y), weight) for own, weight in chosen
+        Member(name, own.algorithm, _fresh(own, seed, threads).fit(matrix, y), weight)
+        for own, weight in chosen
     ]
     # Naive Bayes alone stays as it is, since it can then be updated.
     linear = [isinstance(own.classifier, LinearClassifier) for own in members]

@@ -133,7 +133,10 @@ def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number"
 
 
 def guessed(table: Table, name: str, notation: Notation, whole: Table) -> Column:
-    cells = table[name]
+    cells, values = table[name], notation.plain(table[name])
+    # Varied fractions can be nothing else, and are most of what large tables hold.
+    if values is not None and not has_id_name(name) and len(np.unique(values[values % 1 > 0][:100])) > 2:
+        return Column(name, "number")
     distinct = notation.filled(cells)
     if cells.count(cells[0]) == len(cells) or not distinct:
         return Column(name, "constant")
