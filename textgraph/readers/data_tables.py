@@ -16,6 +16,7 @@ from textgraph.readers.quantities import MISSING, NO_NUMBER, number_readings
 from textgraph.readers.rows import TITLE_ROWS, Rows, column_key
 from textgraph.readers.tables import read_table
 
+_COLUMNS_SAMPLED = 200
 _RULE = "-:\N{EN DASH}\N{EM DASH}"
 _TOTALS = {"total", "totals", "grandtotal", "sum"}
 
@@ -178,7 +179,7 @@ def _starts_with_units(rows: Rows) -> bool:
 def _above_numbers(rows: Rows) -> list[str]:
     """The first row's cells, other than gaps, in the columns that hold numbers further down."""
     below, found = rows.cells[1 : TITLE_ROWS + 1], []
-    for place, first in enumerate(rows.cells[0]):
+    for place, first in enumerate(rows.cells[0][:_COLUMNS_SAMPLED]):
         cells = [row[place] for row in below if place < len(row) and row[place].casefold() not in MISSING]
         numbers = sum(number_readings(cell) is not None for cell in cells)
         if 2 * numbers > len(cells) and first.casefold() not in MISSING:

@@ -12,7 +12,7 @@ from textgraph.readers.files import plain_text, read_bytes, suffix_of
 from textgraph.readers.rows import TITLE_ROWS, Rows, Stretch, lines_of, rows_in
 from textgraph.readers.sheets import SHEET_SUFFIXES, main_sheet
 
-_SAMPLE_ROWS = 300
+_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 100_000
 _NEARLY_ALL = 0.8
 
 
@@ -48,7 +48,11 @@ def stream_table(path: PathLike, sample: Stretch, rest: Iterable[Stretch]) -> It
 
 def _tried(stretch: Stretch, separator: str) -> _Dialect:
     quote = _quote(stretch, separator)
-    sample = list(islice(_rows(stretch, separator, quote), _SAMPLE_ROWS))
+    sample, cells = [], 0
+    for row in islice(_rows(stretch, separator, quote), _SAMPLE_ROWS):
+        sample.append(row)
+        if (cells := cells + len(row)) > _SAMPLE_CELLS and len(sample) > 2 * TITLE_ROWS:
+            break
     rows = list(filter(None, sample))
     top = next((number for number, row in enumerate(rows[:TITLE_ROWS]) if len(row) > 1), None)
     if top is None:

@@ -24,7 +24,7 @@ _FEWEST_ROWS_TO_PRUNE = 200
 # The kernel SVM's time grows with the square of the rows, and with the square of the classes.
 _MOST_ROWS_FOR_KERNEL = 10_000
 _MOST_CLASSES_FOR_KERNEL = 30
-_MOST_CELLS_FOR_NETWORK = 2_000_000
+_MOST_CELLS_FOR_NETWORK = 10_000_000
 # In a larger table, leaves grow with the rows, which evens out noise and keeps the model small.
 _ROWS_FOR_EACH_IN_A_LEAF = 10_000
 _MOST_DRAWS_FOR_A_TREE = 50_000
@@ -87,13 +87,20 @@ class Menu:
 
     def classifiers(self, classes: int) -> list[Candidate]:
         """For `auto`, which trusts the first until the labels say more."""
-        names = ["logistic", "forest", *["kernel-svm"] * self.suits_kernel(classes)]
+        names = ["logistic", "forest"]
+        if self.suits_kernel(classes):
+            names.append("kernel-svm")
+        elif self._suits_network:
+            names.append("network")
         return list(map(self.classifier, names))
 
     def regressors(self) -> list[Term]:
         """For `auto`."""
-        network = self.rows * self.width <= _MOST_CELLS_FOR_NETWORK
-        return list(map(self.regressor, ["forest", "linear", "ridge", *["network"] * network]))
+        return list(map(self.regressor, ["forest", "linear", "ridge", *["network"] * self._suits_network]))
+
+    @property
+    def _suits_network(self) -> bool:
+        return self.rows * self.width <= _MOST_CELLS_FOR_NETWORK
 
     def _tree(self) -> dict[str, object]:
         prunes = self.rows >= _FEWEST_ROWS_TO_PRUNE

@@ -24,7 +24,7 @@ from textgraph.readers.quantities import (
     without_unit,
 )
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _FEWEST_ROWS, _SAMPLE_CELLS = 200, 10, 20_000
 _LARGEST = 1e30
 
 
@@ -47,7 +47,7 @@ class Notation(Stored):
     @classmethod
     def of(cls, table: Table, overrides: Overrides) -> Notation:
         notation = cls([]).told(overrides).seeing(table)
-        samples = zip(table.names, map(notation._sample, table.columns), strict=True)
+        samples = zip(table.names, notation._samples(table), strict=True)
         return replace(notation, units={name: unit for name, cells in samples if (unit := unit_of(cells))})
 
     def told(self, overrides: Overrides) -> Notation:
@@ -61,11 +61,11 @@ class Notation(Stored):
     def seeing(self, table: Table) -> Notation:
         """What a table shows of its conventions goes before what an earlier one showed."""
         decimals, orders = set[int](), set[int]()
-        for column in table.columns:
-            cells = self._sample(column)
+        for cells in self._samples(table):
             for read, found in ((number_readings, decimals), (date_readings, orders)):
                 if len(readings := list(takewhile(bool, map(read, cells)))) == len(cells):
                     found |= conventions(list(filter(None, readings)))
+                    break
         earlier = self if table.separator == self.separator else Notation([])
         return replace(
             self,
@@ -137,8 +137,9 @@ class Notation(Stored):
         # A spreadsheet or a data frame may write a stated -999 as -999.0.
         return marks | {f"{mark}{point}0" for mark in self.missing for point in ".,"}
 
-    def _sample(self, column: list[str]) -> list[str]:
-        return self.filled(column[:: len(column) // _SAMPLE_ROWS + 1], numeric=True)
+    def _samples(self, table: Table) -> list[list[str]]:
+        rows = min(_SAMPLE_ROWS, max(_SAMPLE_CELLS // len(table.columns), _FEWEST_ROWS))
+        return [self.filled(column[:: len(column) // rows + 1], numeric=True) for column in table.columns]
 
     def _readings(self, table: Table, name: str, kind: str) -> dict[str, Readings]:
         read, readings = self.reader(name, kind), {}
