@@ -37,6 +37,11 @@ def small_sample(shrunk, monkeypatch):
     shrunk(monkeypatch)
 
 
+@pytest.fixture
+def small_parts(monkeypatch):
+    monkeypatch.setattr("textgraph.readers.parts._PART_BYTES", 1 << 15)
+
+
 def pairs(documents):
     return [(document.text, *document.labels) for document in documents]
 
@@ -205,6 +210,7 @@ def test_memory_does_not_grow_with_the_file(write, shrunk, monkeypatch, name, sa
     assert peak < 8 << 20, "the text is 21 MiB"
 
 
+@pytest.mark.usefixtures("small_parts")
 def test_a_pipe_gives_its_first_part_before_it_ends(small_sample, monkeypatch):
     reading, writing = os.pipe()
     with os.fdopen(reading) as source, os.fdopen(writing, "wb", buffering=0) as sink:
@@ -213,6 +219,7 @@ def test_a_pipe_gives_its_first_part_before_it_ends(small_sample, monkeypatch):
         assert pairs(islice(next(parts_of("-")).read(), 300)) == EXPECTED
 
 
+@pytest.mark.usefixtures("small_parts")
 def test_a_part_of_a_folder_is_read_from_any_directory_on_any_thread(write, tmp_path, monkeypatch, caplog):
     for number in range(100):
         write(f"docs/{'ab'[number % 2]}/{number}.md", f"*word* {number} " + "x" * 1000)
@@ -233,6 +240,7 @@ def test_a_part_of_a_folder_is_read_from_any_directory_on_any_thread(write, tmp_
     assert caplog.messages == ["docs/a/gone: No such file or directory"]
 
 
+@pytest.mark.usefixtures("small_parts")
 def test_a_folder_is_walked_only_as_far_as_it_is_read(write, tmp_path):
     write("a/first", "x" * 100_000)
     write("b/second", "two")
