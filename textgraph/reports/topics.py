@@ -3,14 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from textgraph.core.arrays import dense, scale_to_unit_rows
-from textgraph.core.texts import Texts
-from textgraph.features.bag_of_words import BagOfWords
 from textgraph.jobs.topics.clustering import FoundTopics
 from textgraph.jobs.topics.model import TopicModel
 from textgraph.jobs.topics.patterns import without
 from textgraph.jobs.topics.reviewing import Finding
-from textgraph.reduction.svd import TruncatedSVD
 from textgraph.reports import maps, plots
 from textgraph.reports.canvas import sample
 from textgraph.reports.classifiers import classifier_report, mistakes, sizes_section
@@ -19,7 +15,7 @@ from textgraph.reports.page import Grid, Report, Section
 from textgraph.selection.predictor import Evaluation
 
 _MARKS = "A solid line marks a word for the label that was given, and a dotted one a word against it."
-_EXCERPTS, _MOST_AXES = 20, 50
+_EXCERPTS = 20
 
 
 def topics_report(
@@ -106,10 +102,8 @@ def found_topics_report(
     names = {own.name: own.name if excerpts else f"topic {k}" for k, own in enumerate(found.topics, 1)}
     placed = [row for row, own in enumerate(found.predictions) if own.label]
     rows = [placed[k] for k in sample(len(placed), maps.MOST_POINTS)]
-    weights = BagOfWords("tfidf").fit_transform(without(ignore_patterns, Texts.of(texts).take(rows)))
-    points = dense(TruncatedSVD(min(len(names) + 1, _MOST_AXES)).fit_transform(weights))
-    scale_to_unit_rows(points)
-    plot = maps.embedding(points, [names.get(found.predictions[row].label or "") for row in rows])
+    labels = [names.get(found.predictions[row].label or "") for row in rows]
+    plot = maps.scatter(found.coordinates[rows], labels, x="component 1", y="component 2")
     sections = [
         Section("Map", plot, f"{len(rows):,} documents, placed by their words."),
         sizes_section("Sizes", {names[own.name]: own.size for own in found.topics}),
