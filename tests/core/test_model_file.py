@@ -10,6 +10,7 @@ from numpy.testing import assert_array_equal, assert_equal
 from safetensors import safe_open
 from safetensors.numpy import load_file, save, save_file
 
+import textgraph
 from textgraph import (
     BagOfWords,
     DeepWalk,
@@ -189,3 +190,19 @@ def test_a_part_that_saving_never_writes_is_refused_whatever_the_checksum(path, 
     assert LinearSVM.load(forge(path, "rows_", *sparse_with([0, 0, 0]))).rows_.shape == (2, 2)
     with pytest.raises(InputError, match="damaged"):
         LinearSVM.load(forge(path.with_name("forged"), key, node, arrays))
+
+
+@pytest.mark.parametrize(
+    ("kind", "forge"),
+    [
+        ("CategoricalNaiveBayes", lambda model: model.n_categories_.fill(2**31 - 1)),
+        ("KNeighborsClassifier", lambda model: setattr(model, "labels_", np.full(4, 2**31 - 1))),
+        ("DecisionTreeClassifier", lambda model: setattr(model.trees_, "width", 2**31)),
+    ],
+)
+def test_a_forged_size_is_refused_before_memory_is_taken_for_it(tmp_path, kind, forge):
+    X, kind = [[0], [1], [2], [3]], getattr(textgraph, kind)
+    forge(model := kind().fit(X, [0, 0, 1, 1]))
+    model.save(tmp_path / "forged")
+    with pytest.raises(InputError, match="damaged"):
+        kind.load(tmp_path / "forged").predict(X)

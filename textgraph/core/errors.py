@@ -26,6 +26,11 @@ def require(condition: object, message: str) -> None:
         raise InputError(message)
 
 
+def require_sound(condition: object) -> None:
+    """For parts of a loaded model that must fit together, before memory is sized or a kernel run by them."""
+    require(condition, "the model is damaged; copy or train it again")
+
+
 def require_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     require(value in choices, f"{name} is {value!r}; it must be one of {', '.join(map(str, choices))}")
 

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 lazy from sklearn.utils import InputTags, Tags, TargetTags, TransformerTags
 
 from textgraph.core.arrays import Matrix, MatrixLike, as_matrix, as_training_matrix
-from textgraph.core.errors import NotFittedError, require, require_choice
+from textgraph.core.errors import NotFittedError, require, require_choice, require_sound
 from textgraph.core.model_file import Stored
 
 
@@ -66,7 +66,7 @@ class MatrixEstimator(Estimator):
 
     def _held(self, rows: Matrix) -> Matrix:
         """Training rows that the model keeps. Kernels trust the width that it claims for them."""
-        require(rows.shape[1:] == (self.n_features_in_,), "the model is damaged; copy or train it again")
+        require_sound(rows.shape[1:] == (self.n_features_in_,))
         return rows
 
     def _in_layout(self, X: MatrixLike) -> MatrixLike:

@@ -31,6 +31,7 @@ from textgraph.features.characters import (
 )
 
 _SPACE, _NEWLINE, _CHARACTER_GRAM = map(ord, " \n#")
+_LONGEST_NGRAM = 100
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,10 @@ class Tokenizer:
     def __post_init__(self) -> None:
         require(self.ngrams or self.char_ngrams, "there are no terms without ngrams or char_ngrams")
         for sizes in filter(None, (self.ngrams, self.char_ngrams)):
-            require(1 <= sizes[0] <= sizes[1], f"n-gram sizes {sizes} must be (least, most), from 1 up")
+            require(
+                1 <= sizes[0] <= sizes[1] <= _LONGEST_NGRAM,
+                f"n-gram sizes {sizes} must be (least, most), from 1 up to {_LONGEST_NGRAM}",
+            )
         if self.stem is not None:
             require_choice("stem", self.stem, SnowballStemmer.languages)
 

@@ -8,7 +8,7 @@ lazy from scipy import sparse
 lazy from sklearn.utils import Tags
 
 from textgraph.core.arrays import Floats, Integers, Matrix, Sparse, chosen_columns, dense, offsets_of
-from textgraph.core.errors import require, require_positive
+from textgraph.core.errors import require, require_positive, require_sound
 from textgraph.core.memory import require_room
 from textgraph.core.row_blocks import dense_blocks
 from textgraph.supervised.bayes_normals import Normals, moments
@@ -57,6 +57,7 @@ class _CategoryBayes(NaiveBayes):
     def _category_table(self) -> Floats:
         """log p(category | class), with a row for each category; 0 for one that training did not show."""
         counts = self.category_count_.T
+        require_sound((self.n_categories_ >= 0).all() and self.n_categories_.sum() == len(counts))
         table, seen = np.zeros((len(counts) + 1, counts.shape[1])), counts.any(axis=1)
         smoothed = (counts + self.alpha) * seen[:, None]
         totals = np.add.reduceat(smoothed, offsets_of(self.n_categories_)[:-1])

@@ -7,7 +7,7 @@ from typing import Literal, cast
 import numpy as np
 
 from textgraph.core.arrays import Array, Floats, Integers, Matrix
-from textgraph.core.errors import require_choice, require_positive
+from textgraph.core.errors import require_choice, require_positive, require_sound
 from textgraph.core.kernels.random import scramble, seed_state
 from textgraph.supervised.classifier import Classifier, Targets
 from textgraph.supervised.neighbors.voting import Voting
@@ -64,6 +64,7 @@ class KNeighborsClassifier(Voting, Classifier):
     def _one_class(self, shares: Floats, found: Integers) -> Floats:
         (queries, count), classes = found.shape, len(self.class_prior_)
         labels, rows = self.labels_[found], np.arange(queries)
+        require_sound(labels.max(initial=0) < classes)
         cells = labels + classes * rows[:, None]
         votes = np.bincount(cells.ravel(), shares.ravel(), queries * classes)
         backing = votes[cells]

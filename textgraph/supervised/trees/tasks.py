@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from textgraph.core.arrays import Array, Floats, Matrix, MatrixLike
-from textgraph.core.errors import require, require_choice
+from textgraph.core.errors import require, require_choice, require_sound
 from textgraph.supervised.classifier import Classifier, ClassWeight, Targets
 from textgraph.supervised.regressor import Regressor
 from textgraph.supervised.trees.growth import TreeEstimator
@@ -27,6 +27,7 @@ class TreeModel(TreeEstimator):
 
     def _means(self, matrix: Matrix) -> Floats:
         self.trees_: Trees
+        require_sound(self.trees_.width <= len(getattr(self, "classes_", [0])))
         means: Floats = self.trees_.sums(matrix, self.threads)
         means /= len(self.trees_.sizes)
         return means

@@ -8,12 +8,11 @@ from typing import Self
 import numpy as np
 
 from textgraph.core.arrays import Array, Floats, Integers, Matrix, canonical, offsets_of
-from textgraph.core.errors import require
+from textgraph.core.errors import require_sound
 from textgraph.core.model_file import Stored
 from textgraph.core.threads import gather, shares, thread_count
 from textgraph.supervised.trees.descent import MASK_BITS, MASKED, MIXED, NODE, Routes, Rows, descend
 
-_DAMAGED = "the model's trees are damaged; copy or train it again"
 # In descents of one row through one tree.
 _WORTH_A_THREAD, _MOST_A_TASK = 8_000, 500_000
 
@@ -93,15 +92,14 @@ class Trees(Stored):
     def _routes(self) -> Routes:
         """The form that the kernel reads. It checks no bounds, so all that it follows is checked here."""
         counts = self.sizes, self.fans, self.lengths, self.features, self.fallbacks, self.targets
-        require(all(own.ndim == 1 and own.dtype.kind == "u" and own.itemsize < 8 for own in counts), _DAMAGED)
+        require_sound(all(own.ndim == 1 and own.dtype.kind == "u" and own.itemsize < 8 for own in counts))
         splits, size = np.flatnonzero(self.fans), len(self.fans)
         fans, roots, starts = self.fans[splits], offsets_of(self.sizes), offsets_of(self.lengths)
-        require(
+        require_sound(
             0 < roots[-1] == size == len(self.lengths) == len(self.sizes) + fans.sum()
             and self.sizes.all()
             and self.features.shape == self.thresholds.shape == self.fallbacks.shape == splits.shape
-            and self.targets.shape == self.values.shape == (starts[-1],),
-            _DAMAGED,
+            and self.targets.shape == self.values.shape == (starts[-1],)
         )
         trees = np.repeat(np.arange(1, len(roots)), np.diff(np.searchsorted(splits, roots)))
         children = offsets_of(fans)[:-1] + trees
@@ -110,12 +108,11 @@ class Trees(Stored):
         limits[splits[special]] = np.where(
             np.isnan(self.thresholds[special]), fans[special], np.uint32(self.columns)
         )
-        require(
+        require_sound(
             (
                 (children > splits) & (fans > 1) & (self.fallbacks < fans) & (self.features < self.columns)
             ).all()
-            and (self.targets < np.repeat(limits, self.lengths)).all(),
-            _DAMAGED,
+            and (self.targets < np.repeat(limits, self.lengths)).all()
         )
         # NaN sends a split that is not a plain comparison down the slow path.
         nodes, fallbacks, cuts = (
@@ -156,7 +153,7 @@ class Trees(Stored):
     def _descend(
         self, matrix: Matrix, threads: int | None, skipped: Integers | None, sums: Floats, leaves: Integers
     ) -> None:
-        require(matrix.shape[1] == self.columns > 0, _DAMAGED)
+        require_sound(matrix.shape[1] == self.columns > 0)
         routes, matrix, count = self.routes, canonical(matrix), matrix.shape[0]
         bits = np.empty((0, 0), np.uint8) if skipped is None else skipped
         work = count * len(self.sizes)
