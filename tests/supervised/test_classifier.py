@@ -16,10 +16,6 @@ CLASSIFIERS = {
     "squared-hinge": LinearSVM(),
     "hinge": LinearSVM(loss="hinge"),
 }
-EXPECTED_OF_SOLVERS = dict.fromkeys(
-    ["check_sample_weight_equivalence_on_dense_data", "check_sample_weight_equivalence_on_sparse_data"],
-    "it compares separate fits to seven digits, and a solver stops at its tolerance",
-)
 
 
 @pytest.fixture(params=CLASSIFIERS)
@@ -27,17 +23,9 @@ def classifier(request):
     return CLASSIFIERS[request.param].clone()
 
 
-@pytest.mark.parametrize(
-    ("kind", "expected"),
-    [
-        (MultinomialNaiveBayes, {}),
-        (GaussianNaiveBayes, {}),
-        (LogisticRegression, EXPECTED_OF_SOLVERS),
-        (LinearSVM, EXPECTED_OF_SOLVERS),
-    ],
-)
-def test_scikit_learns_checks_pass(conforms, kind, expected):
-    conforms(kind(), expected)
+@pytest.mark.parametrize("kind", [MultinomialNaiveBayes, GaussianNaiveBayes, LogisticRegression, LinearSVM])
+def test_scikit_learns_checks_pass(conforms, kind):
+    conforms(kind())
 
 
 def test_a_grid_search_over_a_pipeline_finds_the_setting_that_matters(classifier):
