@@ -193,16 +193,16 @@ def test_a_part_that_saving_never_writes_is_refused_whatever_the_checksum(path, 
 
 
 @pytest.mark.parametrize(
-    ("kind", "forge"),
+    ("kind", "spoil"),
     [
         ("CategoricalNaiveBayes", lambda model: model.n_categories_.fill(2**31 - 1)),
         ("KNeighborsClassifier", lambda model: setattr(model, "labels_", np.full(4, 2**31 - 1))),
         ("DecisionTreeClassifier", lambda model: setattr(model.trees_, "width", 2**31)),
     ],
 )
-def test_a_forged_size_is_refused_before_memory_is_taken_for_it(tmp_path, kind, forge):
+def test_a_forged_size_is_refused_before_memory_is_taken_for_it(tmp_path, kind, spoil):
     X, kind = [[0], [1], [2], [3]], getattr(textgraph, kind)
-    forge(model := kind().fit(X, [0, 0, 1, 1]))
+    spoil(model := kind().fit(X, [0, 0, 1, 1]))
     model.save(tmp_path / "forged")
     with pytest.raises(InputError, match="damaged"):
         kind.load(tmp_path / "forged").predict(X)

@@ -19,7 +19,7 @@ from textgraph.core.arrays import (
     dense,
 )
 from textgraph.core.distances import central_point, require_finite_squares, squared_distances, squared_norms
-from textgraph.core.errors import require, require_not_negative, require_positive
+from textgraph.core.errors import require, require_not_negative, require_positive, require_sound
 from textgraph.core.memory import require_room
 from textgraph.core.progress import notice, track
 from textgraph.core.threads import thread_count
@@ -111,7 +111,7 @@ class KMeans(Clusterer):
 
     def _nearest(self, matrix: Matrix, measure: bool) -> tuple[Integers, Floats, Floats]:
         centres = self.cluster_centers_
-        require(centres.shape[1:] == matrix.shape[1:] and len(centres), "the model's centres are damaged")
+        require_sound(centres.shape[1:] == matrix.shape[1:] and len(centres))
         matrix = matrix.astype(np.result_type(matrix.dtype, centres.dtype), copy=False)
         if isinstance(matrix, np.ndarray) and (origin := _origin(centres)) is not None:
             matrix, centres = matrix - origin, centres - origin

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgraph.core.arrays import Floats, Integers, offsets_of
-from textgraph.core.errors import require
+from textgraph.core.errors import require, require_sound
 
 # Codes index a table, and above this float32 could not tell them apart.
 _CODE_LIMIT = 1 << 24
@@ -34,7 +34,7 @@ class CodeTable:
     @staticmethod
     def of(known: list[Integers]) -> CodeTable:
         limits = np.array([codes.max(initial=-1) + 1 for codes in known], np.int64)
-        require(limits.max(initial=0) <= _CODE_LIMIT, "the model's codes are damaged; train it again")
+        require_sound(limits.max(initial=0) <= _CODE_LIMIT)
         starts = offsets_of(limits + 1)
         table = np.full(starts[-1], -1, np.int32)
         for start, codes in zip(starts, known, strict=False):

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from textgraph.core.arrays import Flags, Floats, Integers, Matrix, dense, offsets_of
-from textgraph.core.errors import require, require_positive
+from textgraph.core.errors import require_positive, require_sound
 from textgraph.core.kernels import Kernel
 from textgraph.core.progress import stage
 from textgraph.core.threads import stream
@@ -44,10 +44,7 @@ class KNNImputer(Imputer):
     def _transform(self, matrix: Matrix) -> Floats:
         require_positive(n_neighbors=self.n_neighbors)
         result, width = self._with_gaps(dense(matrix)), matrix.shape[1]
-        require(
-            self.donors_.shape[1:] == self.scale_.shape == (width,) and len(self.donors_),
-            "the model's rows are damaged; train it again",
-        )
+        require_sound(self.donors_.shape[1:] == self.scale_.shape == (width,) and len(self.donors_))
         receivers = np.flatnonzero(np.isnan(result).any(axis=1))
         if not len(receivers):
             return result

@@ -112,7 +112,14 @@ def ordered(table: Table, name: str, notation: Notation, order: Sequence[str]) -
 
 def quantity_in(table: Table, name: str, notation: Notation) -> Literal["number", "date"] | None:
     """A few words among many numbers are slips, and reading the column as categories would hide them."""
-    if (values := notation.plain(table[name])) is not None and not np.isnan(values).all():
+    return _quantity(table, name, notation, notation.plain(table[name]))
+
+
+def _quantity(
+    table: Table, name: str, notation: Notation, values: Floats | None
+) -> Literal["number", "date"] | None:
+    """`values` are what `Notation.plain` made of the column."""
+    if values is not None and not np.isnan(values).all():
         return "number"
     counts = Counter(table[name])
     cells = notation.filled(counts, numeric=True)
@@ -143,7 +150,7 @@ def guessed(table: Table, name: str, notation: Notation, whole: Table) -> Column
     if has_id_name(name):
         repeats = _contents(cells, distinct).like_labels
         return categorical(table, name, notation) if repeats else Column(name, "id-like")
-    quantity = quantity_in(table, name, notation)
+    quantity = _quantity(table, name, notation, values)
     if quantity == "date":
         return Column(name, "date")
     is_code = all(map(str.isdecimal, distinct)) and any(map(_PADDED.fullmatch, distinct))

@@ -25,9 +25,9 @@ class TreeModel(TreeEstimator):
     def _learn(self, matrix: Matrix, truth: Array, answers: Answers, weights: Floats, criterion: int) -> None:
         raise NotImplementedError
 
-    def _means(self, matrix: Matrix) -> Floats:
+    def _means(self, matrix: Matrix, width: int) -> Floats:
         self.trees_: Trees
-        require_sound(self.trees_.width <= len(getattr(self, "classes_", [0])))
+        require_sound(self.trees_.width <= width)
         means: Floats = self.trees_.sums(matrix, self.threads)
         means /= len(self.trees_.sizes)
         return means
@@ -40,7 +40,7 @@ class TreeClassifier(TreeModel, Classifier):
 
     def predict_proba(self, X: MatrixLike) -> Floats:
         """The classes' shares of the leaf, averaged over the trees. Unlike `logits`, they can be 0."""
-        return self._means(self._checked(X))
+        return self._means(self._checked(X), len(self.classes_))
 
     def predict(self, X: MatrixLike) -> Array:
         shares = self.predict_proba(X)
@@ -58,7 +58,7 @@ class TreeClassifier(TreeModel, Classifier):
         return weights
 
     def _scores(self, matrix: Matrix) -> Floats:
-        shares = self._means(matrix)
+        shares = self._means(matrix, len(self.classes_))
         return np.log((shares + _FLOOR) / (1 - shares + _FLOOR if self.multi_label_ else 1))
 
 
@@ -68,4 +68,4 @@ class TreeRegressor(TreeModel, Regressor):
         self._learn(matrix, values[:, None], Answers.of_values(values), sample_weight.copy(), VARIANCE)
 
     def _predict(self, matrix: Matrix) -> Floats:
-        return self._means(matrix)[:, 0]
+        return self._means(matrix, 1)[:, 0]
